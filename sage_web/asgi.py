@@ -2,16 +2,18 @@
 
 import os
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sage_web.settings")
-pages = get_asgi_application()  # sets Django up, which the imports below need
+django.setup(set_prefix=False)  # the imports below need it
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from channels.security.websocket import AllowedHostsOriginValidator  # noqa: E402
 
 from counseling.urls import socket_patterns  # noqa: E402
+from sage_web.serving import PageHandler, with_static_files  # noqa: E402
 
+pages = with_static_files(PageHandler())
 sockets = AllowedHostsOriginValidator(AuthMiddlewareStack(URLRouter(socket_patterns)))
 application = ProtocolTypeRouter({"http": pages, "websocket": sockets})

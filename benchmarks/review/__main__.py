@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from benchmarks.review.corpus import add_table_argument, long_transcript
+from benchmarks.review.corpus import add_table_argument, cut_up
 from benchmarks.review.homes import scratch_folder
 from benchmarks.review.label_studio import LABEL_STUDIO
 from benchmarks.review.load import run_load
@@ -46,7 +46,7 @@ def measure(tool: Tool, scratch: Path, options: Namespace) -> dict[str, Any]:
     with tool.serve(folder, options.transcripts, names) as site:
         load = run_load(site.raters, options.seconds)
     figures: dict[str, Any] = load.figures(tool.stored(folder))
-    long = long_transcript(options.transcripts, options.turns)
+    long = next(cut_up(options.transcripts, options.turns))
     with tool.serve(Path(mkdtemp(dir=scratch)), [long], names[:1]) as site:
         figures["pages"] = {
             name: time_reading(

@@ -1,8 +1,8 @@
 """The transcripts and the questions that every tool is given."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Sequence
-from itertools import cycle, islice
+from collections.abc import Iterator, Sequence
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from review.instruments.files import shipped
@@ -35,10 +35,10 @@ def _read(name: str) -> list[Transcript]:
         raise ArgumentTypeError(f"{name}: {error}") from error
 
 
-def long_transcript(transcripts: Sequence[Transcript], turns: int) -> Transcript:
-    """The table's first turns, end to end."""
+def cut_up(transcripts: Sequence[Transcript], turns: int) -> Iterator[Transcript]:
+    """Endless sessions of one length, from the table's turns laid end to end."""
     spoken = cycle(utterance for transcript in transcripts for utterance in transcript.utterances)
-    return Transcript(tuple(islice(spoken, turns)), title="A long session")
+    return (Transcript(tuple(islice(spoken, turns)), title=f"Session {n}") for n in count(1))
 
 
 def dialogue(transcript: Transcript) -> list[dict[str, str]]:

@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import httpx2
-from django.core.management import call_command
 from django.urls import resolve, reverse
 
 import sage_web
@@ -26,8 +25,6 @@ from benchmarks.review.tools import (
 from review.importing.storing import store_transcripts
 from review.models.studies import Rating
 from review.transcripts.transcript import Transcript
-from sage_web.accounts.models import Team
-from sage_web.accounts.roles import Role
 
 RESUME = re.compile(r"/studies/mine/[\w-]+/next/")
 
@@ -41,6 +38,10 @@ def sage_up(home: Path) -> AbstractContextManager[str]:
     return server([sys.executable, "-m", "sage_web", "up"], home, variables)
 
 
+def form_fields(answers: Answers) -> dict[str, str]:
+    return {f"answer-{key}": str(value) for key, value in answers.items()} | {"after": "0"}
+
+
 class SageRater(Rater):
     def __init__(self, address: str, name: str) -> None:
         super().__init__(address, name)
@@ -49,24 +50,18 @@ class SageRater(Rater):
         self._post(login, {"username": name, "password": PASSWORD})
         if not (link := RESUME.search(self.client.get("/").text)):
             raise ToolError(f"The home page of {name} offers nothing to rate.")
-        self.follow(self.client.get(link[0]))
+        self._arrive(self.client.get(link[0], follow_redirects=True).url.path)
 
     def rate(self, answers: Answers) -> None:
-        self.follow(self.save(answers))
+        """As static/review/rating.js does."""
+        shown = self._post(f"{self.page}submit/", form_fields(answers)).json()
+        if "html" not in shown:
+            self.client.get(shown["url"])
+        self._arrive(shown["url"])
 
-    def save(self, answers: Answers) -> httpx2.Response:
-        """As static/review/drafts.js does: a last draft, then the form itself."""
-        fields = {f"answer-{key}": str(value) for key, value in answers.items()} | {"after": "0"}
-        self._post(f"{self.page}draft/", fields)
-        return self._post(self.page, fields)
-
-    def follow(self, redirect: httpx2.Response) -> None:
-        if not redirect.is_redirect:
-            raise ToolError(f"{redirect.url.path} did not lead on.")
-        self.page = redirect.headers["Location"]
-        self.client.get(self.page)
-        item = resolve(self.page).kwargs.get("assignment_id")
-        self.item = item and str(item)
+    def _arrive(self, page: str) -> None:
+        item = resolve(page).kwargs.get("assignment_id")
+        self.page, self.item = page, item and str(item)
 
     def _post(self, path: str, fields: dict[str, str]) -> httpx2.Response:
         token = {"csrfmiddlewaretoken": self.client.cookies["csrftoken"]}
@@ -76,10 +71,7 @@ class SageRater(Rater):
 @contextmanager
 def serve(home: Path, transcripts: Sequence[Transcript], names: Sequence[str]) -> Iterator[Site]:
     with database_of(home):
-        call_command("migrate", verbosity=0)
-        team = Team.objects.create(name="Benchmark")
-        lead = seeding.add_member(team, names[0], Role.RESEARCHER)
-        members = [lead, *(seeding.add_member(team, name, Role.EXPERT) for name in names[1:])]
+        lead, *_ = members = seeding.install(names)
         sessions = store_transcripts(actor=lead, transcripts=transcripts)
         seeding.stand_in_for_screening(lead)
         study = seeding.open_study(lead, sessions, members)

@@ -7,21 +7,19 @@ install's time over the small one's: pages should stay near 1, and bulk work at 
 import json
 import time
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import mkdtemp
 
-from django.core.management import call_command
 from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from benchmarks.processes import HOST
-from benchmarks.review.corpus import add_table_argument
+from benchmarks.review.corpus import add_table_argument, cut_up
 from benchmarks.review.homes import database_of, scratch_folder
 from benchmarks.review.load import draw_answers
 from benchmarks.review.tools import ToolError
@@ -46,48 +44,43 @@ def main() -> None:
     with scratch_folder() as scratch:
         for count in (options.sessions // 10, options.sessions):
             with database_of(Path(mkdtemp(dir=scratch))):
-                found.append(measure(list(cut_up(options.transcripts, count))))
+                found.append(measure(sessions(options.transcripts, count)))
     small, large = found
     for name, figures in large.items():
         ratio = round(figures["ms"] / small[name]["ms"], 2)
         print(json.dumps({"task": name, "small": small[name], "large": figures, "ratio": ratio}))
 
 
-def cut_up(transcripts: Sequence[Transcript], count: int) -> Iterator[Transcript]:
-    spoken = cycle(utterance for transcript in transcripts for utterance in transcript.utterances)
-    for number in range(count):
-        first, *others = islice(spoken, TURNS)
-        opening = replace(first, text=RARE) if number == count // 2 else first
-        yield Transcript((opening, *others), title=f"Session {number}")
+def sessions(transcripts: Sequence[Transcript], count: int) -> list[Transcript]:
+    """The oldest of them holds the rare phrase."""
+    oldest, *others = islice(cut_up(transcripts, TURNS), count)
+    first, *rest = oldest.utterances
+    return [replace(oldest, utterances=(replace(first, text=RARE), *rest)), *others]
 
 
 def measure(transcripts: Sequence[Transcript]) -> Figures:
     from benchmarks.review import seeding  # these need Django
+    from benchmarks.review.sage import form_fields
     from review.importing.storing import store_transcripts
-    from review.studies.reads import next_assignment
-    from sage_web.accounts.models import Team
-    from sage_web.accounts.roles import Role
 
-    call_command("migrate", verbosity=0)
-    team = Team.objects.create(name="Benchmark")
-    lead = seeding.add_member(team, "lead", Role.RESEARCHER)
-    *finished, fresh = (seeding.add_member(team, f"r{n}", Role.EXPERT) for n in range(RATERS + 1))
+    lead, *finished, fresh = seeding.install([f"member{n}" for n in range(RATERS + 2)])
     figures = {"import": timed(lambda: store_transcripts(actor=lead, transcripts=transcripts), 1)}
     seeding.stand_in_for_screening(lead)
-    study = seeding.open_study(lead, list(team.sessions.all()), [*finished, fresh])
+    study = seeding.open_study(lead, list(lead.team.sessions.all()), [*finished, fresh])
     seeding.rate_everything(study, finished)
     place = study.raters.get(member=fresh)
+    waiting = iter([duty.get_absolute_url() for duty in place.assignments.order_by("order")])
 
     leading, rating = Client(SERVER_NAME=HOST), Client(SERVER_NAME=HOST)
     leading.force_login(lead.user)
     rating.force_login(fresh.user)
-    answers = {f"answer-{key}": value for key, value in draw_answers(Random(1)).items()}
+    fields = form_fields(draw_answers(Random(1)))
 
     def page(client: Client, path: str, repeats: int = REPEATS) -> dict[str, float]:
         return timed(lambda: expect(200, client.get(path, follow=True).status_code), repeats)
 
     def save() -> None:
-        expect(302, rating.post(f"/studies/rate/{next_assignment(place)}/", answers).status_code)
+        expect(302, rating.post(next(waiting), fields).status_code)
 
     return figures | {
         "session list": page(leading, "/sessions/"),
@@ -105,14 +98,19 @@ def measure(transcripts: Sequence[Transcript]) -> Figures:
 
 def timed(work: Callable[[], object], repeats: int) -> dict[str, float]:
     """The median time, and the queries of the last run."""
-    seconds = []
-    for _ in range(repeats):
-        connection.queries_log.clear()
-        with CaptureQueriesContext(connection) as queries:
-            start = time.perf_counter()
+    seconds, queries = [], 0
+
+    def counting(execute: Callable[..., object], *arguments: object) -> object:
+        nonlocal queries
+        queries += 1
+        return execute(*arguments)
+
+    with connection.execute_wrapper(counting):
+        for _ in range(repeats):
+            queries, start = 0, time.perf_counter()
             work()
             seconds.append(time.perf_counter() - start)
-    return {"ms": round(median(seconds) * 1000, 1), "queries": len(queries)}
+    return {"ms": round(median(seconds) * 1000, 1), "queries": queries}
 
 
 def expect(wanted: int, status: int) -> None:

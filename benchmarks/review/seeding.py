@@ -5,6 +5,7 @@ from functools import cache
 from random import Random
 
 from django.contrib.auth.hashers import make_password
+from django.core.management import call_command
 from django.db import transaction
 from django.utils import timezone
 
@@ -32,6 +33,14 @@ def add_member(team: Team, name: str, *roles: Role) -> Membership:
     member.set_roles(roles)
     member.save()
     return member
+
+
+def install(names: Sequence[str]) -> list[Membership]:
+    """A new database with one team: a researcher, and then experts."""
+    call_command("migrate", verbosity=0)
+    team = Team.objects.create(name="Benchmark")
+    lead = add_member(team, names[0], Role.RESEARCHER)
+    return [lead, *(add_member(team, name, Role.EXPERT) for name in names[1:])]
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.utils.safestring import SafeString
 
 from counseling.models import Score, Turn
@@ -105,7 +105,8 @@ class Line:
 
 def read_lines(viewer: Membership, turns: QuerySet[Turn], *, coding: bool = False) -> list[Line]:
     """While `coding`, the viewer sees no codes but their own, so that they code independently."""
-    by_id = {turn.pk: turn for turn in turns.select_related("written_by__user")}
+    by_id = {turn.pk: turn for turn in turns}
+    prefetch_related_objects([t for t in by_id.values() if t.written_by_id], "written_by__user")
     scores: defaultdict[int, dict[str, Score]] = defaultdict(dict)
     for score in Score.objects.filter(turn__in=turns):
         scores[score.turn_id][score.kind] = score

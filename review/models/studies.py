@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from counseling.models import Session
 from review.analysis.excerpts import Position
+from review.instruments.schema import Answers
 from review.models.instruments import Instrument
 from sage_web.accounts.models import Membership, RandomIdModel, Team
 from sage_web.accounts.roles import Permission
@@ -222,6 +223,10 @@ class Assignment(RandomIdModel):
 
     def get_absolute_url(self) -> str:
         return reverse("review:rate", args=[self.pk])
+
+    @property
+    def submitted_answers(self) -> Answers | None:
+        return self.rating.answers if self.submissions else None
 
 
 class Rating(models.Model):

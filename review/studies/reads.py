@@ -43,9 +43,20 @@ def get_assignment(viewer: Membership, assignment_id: UUID) -> Assignment:
     return get_object_or_404(related, pk=assignment_id)
 
 
+def _waiting(rater: Rater) -> QuerySet[Assignment]:
+    return rater.assignments.filter(submissions=0).order_by("order")
+
+
 def next_assignment(rater: Rater) -> UUID | None:
-    waiting = rater.assignments.filter(submissions=0).order_by("order")
-    return waiting.values_list("pk", flat=True).first()
+    return _waiting(rater).values_list("pk", flat=True).first()
+
+
+def assignment_to_follow(done: Assignment) -> Assignment | None:
+    """The next one, sharing what has been loaded of the last."""
+    following = _waiting(done.rater).select_related("item").first()
+    if following and following.item.part_id == done.item.part_id:
+        following.item.part = done.item.part
+    return following
 
 
 def queue_length(rater: Rater) -> int | None:

@@ -36,4 +36,5 @@ urlpatterns = [
     path("studies/rate/<uuid:assignment_id>/", rating.rate, name="rate"),
     path("studies/rate/<uuid:assignment_id>/previous/", rating.previous, name="rate_previous"),
     path("studies/rate/<uuid:assignment_id>/draft/", rating.draft, name="rate_draft"),
+    path("studies/rate/<uuid:assignment_id>/submit/", rating.submit, name="rate_submit"),
 ]

@@ -41,7 +41,6 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "django_htmx",
-    "servestatic",
     "sage_web",
     "sage_web.accounts",
     "sage_web.jobs",
@@ -52,7 +51,6 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -95,13 +93,12 @@ STATICFILES_DIRS = [
     _ASSETS / "static",
     ("plotly", str(distribution("plotly").locate_file("plotly/package_data"))),
 ]
-SERVESTATIC_USE_FINDERS = True
-SERVESTATIC_USE_MANIFEST = False
 
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": SAGE_HOME / "sage.sqlite3",
+        "CONN_MAX_AGE": None,  # a new connection must read the whole schema
         "OPTIONS": {
             # Three processes write. A deferred transaction that upgrades its lock fails at once,
             # whatever the timeout; an immediate one waits its turn.

@@ -3,34 +3,41 @@
 import { autosave, cancelAutosave, enqueue } from "../sage/outbox.js";
 import { csrfToken } from "../sage/presence.js";
 
-/** Calls `onSaved` when the server has all that the form holds. Returns a way to report a change. */
-export function keepDraft(form, onSaved) {
-  const snapshot = () => String(new URLSearchParams(new FormData(form)));
+export const snapshot = (form) => String(new URLSearchParams(new FormData(form)));
+
+/**
+ * Returns a way to report a change. `onSaved` is called when the server has all that the form holds.
+ * `submit` stands in for the browser's own submission.
+ */
+export function keepDraft(form, onSaved, submit) {
   const changed = () => autosave(save);
   let presses = 0;
 
   async function save() {
     const saved = await enqueue(async (deliver) => {
-      const sent = snapshot();
+      const sent = snapshot(form);
       await deliver(form.dataset.draftUrl, sent);
-      if (sent !== snapshot()) return "Saving…";
+      if (sent !== snapshot(form)) return "Saving…";
       onSaved?.();
     });
     form.toggleAttribute("data-refused", !saved);
     return saved;
   }
 
-  form.addEventListener("input", changed);
-
   // A submission that cannot arrive would leave its writer on the browser's error page.
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    cancelAutosave(save);
-    const [press, answers] = [++presses, snapshot()];
+  async function saveAndSubmit() {
+    const [press, answers] = [++presses, snapshot(form)];
     if (!(await save())) return;
-    if (press !== presses || answers !== snapshot()) return; // pressed again, or changed meanwhile
+    if (press !== presses || answers !== snapshot(form)) return; // pressed again, or changed meanwhile
     form.elements.csrfmiddlewaretoken.value = csrfToken();
     form.submit();
+  }
+
+  form.addEventListener("input", changed);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    cancelAutosave(save);
+    (submit ?? saveAndSubmit)();
   });
 
   form.querySelector(".question:has(.errorlist) :is(input, textarea)")?.focus();

@@ -6,7 +6,7 @@ import { csrfToken } from "./presence.js";
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 30_000;
 const AUTOSAVE_MS = 700;
-const state = document.getElementById("save-state");
+const status = () => document.getElementById("save-state"); // a page may replace it
 const timers = new Map();
 let last = Promise.resolve();
 let waiting = 0;
@@ -15,11 +15,13 @@ let waiting = 0;
 export class Refusal extends Error {}
 
 export function announce(message, trouble = false) {
+  const state = status();
   state.textContent = message;
   state.parentElement.classList.toggle("trouble", trouble);
 }
 
 function askToSignIn(reason) {
+  const state = status();
   if (state.textContent.includes(reason)) return; // redrawing would take the focus from the link
   announce(`Not saved yet: ${reason}. Keep this page open. `, true);
   const link = { href: state.dataset.signIn, target: "_blank", textContent: "Sign in again in a new tab" };
@@ -31,7 +33,7 @@ async function deliver(url, fields) {
   body.delete("csrfmiddlewaretoken"); // Django would prefer it to the fresh one in the header
   for (;;) {
     try {
-      const headers = { "X-CSRFToken": csrfToken(), "Sage-Member": state.dataset.member };
+      const headers = { "X-CSRFToken": csrfToken(), "Sage-Member": status().dataset.member };
       const signal = AbortSignal.timeout(TIMEOUT_MS);
       const response = await fetch(url, { method: "POST", body, headers, signal, redirect: "manual" });
       if (response.ok) return await response.text();

@@ -146,3 +146,6 @@ def test_answers_outlive_a_lost_connection_and_an_expired_login(page_for, resear
     agreed = {f"q{number}": 4 for number in range(1, 7)}
     assert Rating.objects.get().answers == agreed | {"comment": "Typed after lunch 😀"}
     assert "Typed" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    expect(page.get_by_role("heading", level=1)).to_be_focused()
+    page.go_back()
+    expect(comment).to_have_value("Typed after lunch 😀")

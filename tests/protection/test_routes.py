@@ -143,7 +143,7 @@ def rules(world):
         (EXPERT, "review:queue review:resume", [rater.pk]),
         (
             EXPERT,
-            "review:rate review:rate_previous review:rate_draft",
+            "review:rate review:rate_previous review:rate_draft review:rate_submit",
             [rater.assignments.get().pk],
         ),
         # Research

@@ -11,6 +11,8 @@ from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 
+OVERTAKEN = "This item was submitted or closed elsewhere. Reload the page."
+
 
 @transaction.atomic
 def give_consent(*, actor: Membership, rater: Rater) -> None:
@@ -26,7 +28,8 @@ def save_draft(*, actor: Membership, assignment: Assignment, answers: Answers, a
     """
     row = _writable(actor, assignment).filter(submissions=assignment.submissions)
     if after != str(assignment.submissions) or not row.update(draft=answers):
-        raise ValidationError("This item was submitted or closed elsewhere. Reload the page.")
+        raise ValidationError(OVERTAKEN)
+    assignment.draft = answers
 
 
 @transaction.atomic

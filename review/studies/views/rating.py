@@ -5,8 +5,10 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
 
 from review.instruments.answers import AnswerForm
 from review.models.studies import Assignment, Rater
@@ -14,10 +16,12 @@ from review.studies import reads
 from review.studies.actions import rating
 from review.studies.blinding import show_passages
 from review.studies.questions import asked
-from sage_web.accounts.access import current_member, requires
+from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.saving import background_save, checked
+
+PAGE = "review/studies/rate.html"
 
 
 @requires(Permission.RATE)
@@ -51,39 +55,65 @@ def rate(request: HttpRequest, member: Membership, assignment_id: UUID) -> HttpR
     assignment = reads.get_assignment(member, assignment_id)
     if assignment.rater.needs_consent:
         return redirect("review:queue", assignment.rater_id)
-    definition = asked(assignment.item.part)
     if request.method != "POST":
-        stored = assignment.draft
-        if stored is None and assignment.submissions:
-            stored = assignment.rating.answers
-        return _show(request, assignment, AnswerForm(definition, answers=stored))
-    form, refusal = AnswerForm(definition, request.POST), ""
+        return render(request, PAGE, _context(member, assignment))
+    form = AnswerForm(asked(assignment.item.part), request.POST)
     try:
-        if form.is_valid():
-            rating.submit_rating(actor=member, assignment=assignment, answers=form.answers)
+        if _store(member, assignment, form):
             return _onward(assignment.rater)
-        after = request.POST.get("after", "")
-        rating.save_draft(actor=member, assignment=assignment, answers=form.answers, after=after)
     except ValidationError as error:
-        refusal = error.messages[0]
-    return _show(request, assignment, form, refusal)
+        context = _context(member, assignment, form) | {"closed": error.messages[0]}
+        return render(request, PAGE, context, status=409)
+    return render(request, PAGE, _context(member, assignment, form))
 
 
-def _show(
-    request: HttpRequest, assignment: Assignment, form: AnswerForm, refusal: str = ""
-) -> HttpResponse:
-    context: dict[str, Any] = {
+@background_save
+@requires(Permission.RATE)
+def submit(request: HttpRequest, member: Membership, assignment_id: UUID) -> HttpResponse:
+    """As posting to `rate`, but the one answer holds the next item, for rating.js to show."""
+    assignment = reads.get_assignment(member, assignment_id)
+    form = AnswerForm(asked(assignment.item.part), request.POST)
+    if request.POST.get("after") != str(assignment.submissions):
+        # The page is out of date, unless this is its own submission, sent again.
+        if not (form.is_valid() and assignment.submitted_answers == form.answers):
+            raise ValidationError(rating.OVERTAKEN)
+    elif not _store(member, assignment, form):
+        return _instead(request, assignment, _context(member, assignment, form))
+    if following := reads.assignment_to_follow(assignment):
+        return _instead(request, following, _context(member, following))
+    return JsonResponse({"url": reverse("review:queue", args=[assignment.rater_id])})
+
+
+def _store(member: Membership, assignment: Assignment, form: AnswerForm) -> bool:
+    """Whether the answers were complete. If not, they are kept as a draft."""
+    if form.is_valid():
+        rating.submit_rating(actor=member, assignment=assignment, answers=form.answers)
+    else:
+        after = form.data.get("after", "")
+        rating.save_draft(actor=member, assignment=assignment, answers=form.answers, after=after)
+    return form.is_valid()
+
+
+def _instead(request: HttpRequest, assignment: Assignment, context: dict[str, Any]) -> HttpResponse:
+    html = render_to_string(PAGE, context | {"frame": "sage/main.html"}, request)
+    return JsonResponse({"url": assignment.get_absolute_url(), "html": html})
+
+
+def _context(
+    member: Membership, assignment: Assignment, form: AnswerForm | None = None
+) -> dict[str, Any]:
+    if form is None:
+        stored = assignment.submitted_answers if assignment.draft is None else assignment.draft
+        form = AnswerForm(asked(assignment.item.part), answers=stored)
+    return {
         "assignment": assignment,
         "study": assignment.rater.study,
         "part": assignment.item.part,
-        "passages": show_passages(
-            current_member(request), assignment.item, swapped=assignment.swapped
-        ),
+        "passages": show_passages(member, assignment.item, swapped=assignment.swapped),
         "form": form,
         "last": reads.queue_length(assignment.rater),
-        "closed": refusal or rating.why_closed(assignment.rater),
+        "closed": rating.why_closed(assignment.rater),
     }
-    return render(request, "review/studies/rate.html", context, status=409 if refusal else 200)
 
 
 @requires(Permission.RATE)

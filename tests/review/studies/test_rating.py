@@ -25,13 +25,19 @@ def draft_url(assignment):
     return reverse("review:rate_draft", args=[assignment.pk])
 
 
+def submit_url(assignment):
+    return reverse("review:rate_submit", args=[assignment.pk])
+
+
 def test_nothing_is_shown_or_stored_before_consent(make_study, ana, experts, queue_of, answers_for):
     first = queue_of(experts[0], make_study(part=WHOLE, consent="You may stop at any time."))[0]
     page = ana.get(first.get_absolute_url(), follow=True)
     assert "You may stop at any time." in page.text
     assert "Words" not in page.text
     ana.post(first.get_absolute_url(), answers_for(first))
-    assert ana.post(draft_url(first), answers_for(first)).status_code == 400
+    for url in (draft_url(first), submit_url(first)):
+        assert ana.post(url, answers_for(first)).status_code == 400
+    assert ana.post(submit_url(first), {"after": 0}).status_code == 400
     assert not Rating.objects.exists()
     assert "Words" in ana.post(reverse("review:queue", args=[first.rater_id]), follow=True).text
 
@@ -57,6 +63,32 @@ def test_submitting_leads_through_the_queue_in_order(
     back = ana.get(reverse("review:rate_previous", args=[queue[2].pk]), follow=True)
     assert "Item 2 of 13" in back.text
     assert "You have finished" in ana.get(following[-1]).text
+
+
+def test_the_answer_to_a_submission_holds_the_next_item(
+    make_study, ana, experts, queue_of, answers_for
+):
+    queue = queue_of(experts[0], make_study())
+    *onward, last = (ana.post(submit_url(d), answers_for(d)).json() for d in queue)
+    for duty, shown in zip(queue[1:], onward, strict=True):
+        assert shown["url"] == duty.get_absolute_url()
+        assert f"{duty.item.part}</h1>" in shown["html"]
+        assert "checked" not in shown["html"]
+    assert last == {"url": reverse("review:queue", args=[queue[0].rater_id])}
+    assert Rating.objects.count() == len(queue)
+    assert AuditEvent.objects.filter(action="session.view_in_study").exists()
+
+
+def test_a_submission_can_be_sent_again_but_not_from_an_old_page(
+    make_study, ana, experts, queue_of, answers_for
+):
+    first = queue_of(experts[0], make_study(part=WHOLE))[0]
+    once, again = (ana.post(submit_url(first), answers_for(first, q1=5)) for _ in range(2))
+    assert again.json()["url"] == once.json()["url"]
+    old = ana.post(submit_url(first), answers_for(first, q1=2))
+    assert (old.status_code, "Reload" in old.text) == (400, True)
+    assert Rating.objects.get().answers["q1"] == 5
+    assert AuditEvent.objects.filter(action="study.rate").count() == 1
 
 
 def test_an_incomplete_rating_is_kept_as_a_draft(make_study, ana, experts, queue_of):
@@ -134,13 +166,14 @@ def test_concurrent_raters_neither_overfill_nor_lose_an_item(
 def test_saving_and_the_next_item_take_few_queries_and_scan_no_table(
     make_study, ana, experts, queue_of, answers_for
 ):
-    first = queue_of(experts[0], make_study(part=WHOLE))[0]
+    first, second, *_ = queue_of(experts[0], make_study(part=WHOLE))
     form = answers_for(first)
     ana.post(draft_url(first), form)  # renews the login, which happens once a minute
     for most, request in [
         (5, lambda: ana.post(draft_url(first), form)),
         (8, lambda: ana.post(first.get_absolute_url(), form)),
         (9, lambda: ana.get(first.get_absolute_url())),  # two are the audit log's
+        (12, lambda: ana.post(submit_url(second), form)),
     ]:
         with CaptureQueriesContext(connection) as captured:
             assert request().status_code < 400

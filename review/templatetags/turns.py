@@ -1,0 +1,68 @@
+"""Prepares turns for a page. With hundreds, the template language would take most of its time."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+
+from counseling.models import Turn
+from counseling.templatetags.risk import risk_label
+from review.annotating.lines import Line
+
+BLOCK = 30  # turns that a browser lays out at a time; see `.turns.more`
+
+register = template.Library()
+
+
+@register.filter
+def blocks(turns: list[object]) -> list[list[object]]:
+    return [turns[start : start + BLOCK] for start in range(0, len(turns), BLOCK)]
+
+
+@register.filter
+def bare_items(turns: Iterable[tuple[str, str]]) -> list[SafeString]:
+    """A rater's turns, from their roles and texts."""
+    return [
+        mark_safe(
+            f'<li class="turn {escape(role)}"><div class="turn-head"><b>{escape(role.title())}</b>'
+            f'{number}</div><p class="turn-text">{escape(text)}</p></li>'
+        )
+        for number, (role, text) in enumerate(turns, start=1)
+    ]
+
+
+@register.filter
+def shown(line: Line, coding: object) -> dict[str, object]:
+    turn = line.turn
+    speaker = turn.speaker if turn.role == Turn.Role.OTHER else ""
+    details = [
+        f"#{turn.position}",
+        line.clock,
+        "" if coding else turn.intention,
+        "not screened" if line.unscreened else "",
+    ]
+    head = [
+        f"<b>{escape(speaker or turn.role.title())}</b>",
+        f"<span>{escape(' · '.join(filter(None, details)))}</span>",
+        *(f'<span class="{classes}">{escape(label)}</span>' for classes, label in _badges(line)),
+    ]
+    return {
+        "id": f"turn-{turn.position}",
+        "classes": f"turn {turn.role}{' flagged' if line.risks or line.misses else ''}",
+        "head": mark_safe(" ".join(head)),
+        "text": line.html,
+        "has_notes": bool(line.misses or line.checks or line.threads or line.codes),
+    }
+
+
+def _badges(line: Line) -> Iterator[tuple[str, str]]:
+    turn = line.turn
+    if turn.author == Turn.Author.SUPERVISOR and turn.written_by:
+        yield "badge", f"{turn.get_author_display()}: {turn.written_by}"
+    elif turn.author != Turn.Author.PERSON:
+        yield "badge", turn.get_author_display()
+    if line.goal_met:
+        yield "badge accent", "Goal met"
+    for risk in line.risks:
+        yield "badge risk", f"Risk: {risk_label(risk)}"
