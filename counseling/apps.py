@@ -6,6 +6,7 @@ from typing import Any, get_args
 from django.apps import AppConfig
 from django.conf import settings
 from django.core import checks
+from django.db.models.signals import post_migrate
 from pydantic import ValidationError
 
 from counseling.engine.scoring.models import ScorerName
@@ -18,7 +19,10 @@ class CounselingConfig(AppConfig):
     name = "counseling"
 
     def ready(self) -> None:
+        from counseling.search import install_index  # needs the models
+
         checks.register(check_model_settings)
+        post_migrate.connect(install_index, sender=self)
 
 
 def check_model_settings(**kwargs: Any) -> list[checks.Error]:

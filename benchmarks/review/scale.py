@@ -85,6 +85,7 @@ def measure(transcripts: Sequence[Transcript]) -> Figures:
     return figures | {
         "session list": page(leading, "/sessions/"),
         "search, common word": page(leading, "/sessions/?q=think"),
+        "search, less common word": page(leading, "/sessions/?q=doctor"),
         "search, rare phrase": page(leading, f"/sessions/?q={RARE}"),
         "study list": page(leading, "/studies/"),
         "rater's list": page(rating, f"/studies/mine/{place.pk}/"),

@@ -77,7 +77,13 @@ class Session(RandomIdModel):
 
     class Meta:
         ordering = ["-date", "-created_at"]
-        indexes = [models.Index(fields=["team", "-date", "-created_at"], name="newest_sessions")]
+        indexes = [
+            models.Index(fields=["team", "-date", "-created_at"], name="newest_sessions"),
+            models.Index(  # all that the session list's menus and its count read
+                fields=["team", "scheme", "experiment_label", "client_label", "therapist", "id"],
+                name="session_menus",
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.title

@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import connection, transaction
 
 from counseling.models import Alert, Chat, Session
+from counseling.search import purge_index
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -64,6 +65,7 @@ def delete_session(*, actor: Membership, session: Session) -> None:
         raise ValidationError(found)
     audit.record(actor, "session.delete", session, turns=session.turns.count())
     session.delete()
+    purge_index()
     transaction.on_commit(_empty_journal, robust=True)
 
 

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from counseling.engine.scoring.risk import Risk
 from counseling.models import Score, Session, Turn
 from counseling.reads import open_sessions
+from counseling.search import has_phrase
 from counseling.templatetags.risk import risk_label
 from review.models.marks import Mark
 from sage_web.accounts.models import Membership
@@ -70,12 +71,15 @@ class SessionFilter(forms.Form):
     def __init__(self, data: Mapping[str, Any], *, viewer: Membership) -> None:
         super().__init__(data)
         self.visible = open_sessions(viewer)
-        therapists = Membership.objects.filter(pk__in=self.visible.values("therapist"))
-        self.fields["therapist"].queryset = therapists.select_related("user")  # type: ignore[attr-defined]
-        for name in ("scheme", "experiment", "client"):
-            column = LOOKUPS[name]
-            values = self.visible.order_by(column).values_list(column, flat=True).distinct()
-            self.fields[name].choices = ANY + [(value, value) for value in values if value]  # type: ignore[attr-defined]
+        menus = ("scheme", "experiment", "client", "therapist")
+        rows = list(self.visible.order_by().values_list(*(LOOKUPS[n] for n in menus)).distinct())
+        for column, name in enumerate(menus):
+            field: Any = self.fields[name]
+            values = sorted({row[column] for row in rows if row[column]})
+            if name == "therapist":
+                field.queryset = Membership.objects.filter(pk__in=values).select_related("user")
+            else:
+                field.choices = ANY + [(value, value) for value in values]
 
     def menus(self) -> list[forms.BoundField]:
         """The fields beside the search box, without those that have nothing to choose from."""
@@ -98,9 +102,8 @@ class SessionFilter(forms.Form):
             **{lookup: chosen[name] for name, lookup in LOOKUPS.items() if chosen[name]}
         )
         if words := chosen["q"]:
-            said = Turn.objects.current().filter(session=OuterRef("pk"), text__icontains=words)
             found = found.filter(
-                Q(title__icontains=words) | Q(case_label__icontains=words) | Exists(said)
+                Q(title__icontains=words) | Q(case_label__icontains=words) | has_phrase(words)
             )
         match chosen["risk"]:
             case "":

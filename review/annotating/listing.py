@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Count, Min, prefetch_related_objects
+from django.core.paginator import Paginator
+from django.db.models import Count, Min, QuerySet, prefetch_related_objects
 from django.utils.safestring import SafeString
 
 from counseling.engine.scoring.risk import Risk
@@ -15,6 +16,18 @@ from review.models.marks import Mark
 from sage_web.accounts.models import Membership
 
 SNIPPET_MARGIN = 60
+PAGES_AHEAD = 4
+
+
+class SearchPaginator(Paginator[Session]):
+    """Counts only a few pages past the one asked for, since a search may read every turn."""
+
+    def __init__(self, sessions: QuerySet[Session], per_page: int, asked: str | None) -> None:
+        super().__init__(sessions, per_page)
+        number = int(asked) if asked and asked.isdecimal() and len(asked) < 7 else 1
+        self.most = (number + PAGES_AHEAD) * per_page
+        self.count = sessions[: self.most + 1].values("pk").count()
+        self.has_more = self.count > self.most
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from review.annotating import actions, agreement
 from review.annotating.filters import SessionFilter
 from review.annotating.forms import CodeForm, MarkForm, NoteForm
 from review.annotating.lines import read_lines
-from review.annotating.listing import session_rows
+from review.annotating.listing import SearchPaginator, session_rows
 from review.annotating.page import transcript_context
 from review.calibrating.marking import remove_mark, set_mark
 from review.models.annotations import awaiting_release
@@ -30,8 +30,10 @@ PAGE_SIZE = 30
 @requires(Permission.VIEW_SESSIONS)
 def sessions(request: HttpRequest, member: Membership) -> HttpResponse:
     form = SessionFilter(request.GET, viewer=member)
-    page = Paginator(form.sessions(), PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = session_rows(member, page, form.cleaned_data.get("q", ""))
+    found, words, number = form.sessions(), form.cleaned_data.get("q", ""), request.GET.get("page")
+    paginator = SearchPaginator(found, PAGE_SIZE, number) if words else Paginator(found, PAGE_SIZE)
+    page = paginator.get_page(number)
+    rows = session_rows(member, page, words)
     record_view(member, *(row.session.pk for row in rows if row.match), action="session.found")
     context = {
         "form": form,

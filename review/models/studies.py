@@ -17,6 +17,17 @@ from sage_web.accounts.roles import Permission
 AT_LEAST_ONE = [MinValueValidator(1)]
 
 
+class Progress:
+    """Of assignments. `review.studies.reads` annotates the two counts."""
+
+    total: int
+    waiting: int
+
+    @property
+    def done(self) -> int:
+        return self.total - self.waiting
+
+
 class StudyQuerySet(models.QuerySet["Study"]):
     def run_by(self, member: Membership) -> Self:
         """A team's researchers run its studies together. Raters go through their own row."""
@@ -24,7 +35,7 @@ class StudyQuerySet(models.QuerySet["Study"]):
         return self.filter(team_id=member.team_id) if allowed else self.none()
 
 
-class Study(RandomIdModel):
+class Study(Progress, RandomIdModel):
     """A draft can change. Opening it draws the items and assignments, which then stay."""
 
     class State(models.TextChoices):
@@ -170,7 +181,7 @@ class Item(models.Model):
             self.second_session, self.second_start, self.second_stop = second
 
 
-class Rater(RandomIdModel):
+class Rater(Progress, RandomIdModel):
     """A person's place in a study. An imported study knows only the pseudonym."""
 
     class State(models.TextChoices):

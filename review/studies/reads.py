@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import Expression, Func, OuterRef, QuerySet, Subquery
+from django.db.models import Func, OuterRef, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 
 from review.models.studies import Assignment, Rater, Study
@@ -24,11 +24,10 @@ def raters_with_progress(raters: QuerySet[Rater]) -> QuerySet[Rater]:
     return raters.annotate(**_progress(rater=OuterRef("pk")))
 
 
-def _progress(**whose: object) -> dict[str, Expression | Subquery]:
+def _progress(**whose: object) -> dict[str, Subquery]:
     """Both counts read an index alone, which is many times faster than a join."""
     duties = Assignment.objects.filter(**whose).values(count=Func("order", function="COUNT"))
-    total = Subquery(duties)
-    return {"total": total, "done": total - Subquery(duties.filter(submissions=0))}
+    return {"total": Subquery(duties), "waiting": Subquery(duties.filter(submissions=0))}
 
 
 def places(viewer: Membership) -> QuerySet[Rater]:

@@ -21,6 +21,18 @@ def page_of(session):
     return reverse("counseling:delete", args=[session.pk])
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="The index is SQLite's.")
+def test_no_run_of_letters_is_left_in_the_search_index(people, make_session, client_for):
+    def index():
+        blocks = connection.cursor().execute("SELECT block FROM turn_search_data").fetchall()
+        return b"".join(block for (block,) in blocks)
+
+    session = make_session(people.owner, ["Hello.", "我很焦"])
+    assert "我很焦".encode() in index()
+    client_for(people.researcher).post(page_of(session))
+    assert "我很焦".encode() not in index()
+
+
 def words_stored():
     rows = str([list(model.objects.values()) for model in apps.get_models()])
     if connection.vendor != "sqlite":

@@ -55,6 +55,29 @@ def test_a_search_leads_to_the_turn(client_for, researcher):
     assert '#turn-2">Turn 2</a> I <mark>sleep</mark> 100% worse' in page
 
 
+@pytest.mark.parametrize("common", [0, 100])
+def test_a_search_finds_the_same_with_the_index_as_without(
+    make_session, client_for, researcher, monkeypatch, common
+):
+    monkeypatch.setattr("counseling.search.COMMON", common)
+    said = ['He said "NOT now" OR (later*)', "我最近很焦虑", "A café_latte", "abc bcd", "abcd"]
+    for text in said:
+        make_session(researcher, ["Hello", text], title=f"{said.index(text)}")
+    client = client_for(researcher)
+    for phrase in ['"not now" OR (', "r*)", "焦虑", "很焦虑", "fé_", "abcd", "abc", "zzz"]:
+        expected = {str(n) for n, text in enumerate(said) if phrase.lower() in text.lower()}
+        assert titles(client, q=phrase) == expected, phrase
+
+
+def test_a_search_counts_only_a_few_pages_ahead(make_session, client_for, researcher, monkeypatch):
+    monkeypatch.setattr("review.annotating.views.PAGE_SIZE", 1)
+    for _ in range(7):
+        make_session(researcher, ["Hello"])
+    client = client_for(researcher)
+    assert "More than 5 sessions" in client.get(URL, {"q": "hello"}).text
+    assert "Page 7 of 7" in client.get(URL, {"q": "hello", "page": 7}).text
+
+
 @pytest.mark.usefixtures("library")
 def test_a_bad_filter_says_so_and_picks_nothing(client_for, researcher):
     response = client_for(researcher).get(URL, {"since": "last week"})
