@@ -6,7 +6,6 @@ has passed the checks. Each runs in a process of its own, so that its peak memor
 
 import argparse
 import json
-import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -16,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import simulation
+from benchmarks.processes import peak_gigabytes
 from counseling.engine.counselor import Counselor, Cue, Message
 from counseling.engine.dialogue import Dialogue, Speaker
 from counseling.engine.policies import RandomPolicy
@@ -84,10 +84,7 @@ def measure(side: str, name: str, exchanges: list[int], repeats: int) -> dict[st
             runs.append(time_exchange(counselor, dialogue, text + "." * (exchange == LATE)))
             print(side, exchange, runs[-1], file=sys.stderr)
         result |= {f"{k}_{exchange}": round(median(r[k] for r in runs), 2) for k in runs[0]}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
-    return result | {"peak_gb": round(peak / 1e9, 2)}
+    return result | {"peak_gb": peak_gigabytes()}
 
 
 def main() -> None:

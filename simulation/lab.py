@@ -20,7 +20,7 @@ from counseling.language.hub import ModelError
 from counseling.language.local.model import LocalModel
 from sage_web.accounts.models import Team
 from simulation.clients.seat import Seat
-from simulation.evaluation.capacity import local_capacity
+from simulation.evaluation.capacity import endpoint_capacity, local_capacity
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Arm, Cell, Design
 from simulation.evaluation.rollout import Rollout
@@ -61,8 +61,7 @@ class Lab:
             return max(int(settings.SAGE_SESSIONS_AT_ONCE), 1)
         if self._is_local:
             return local_capacity(self.counselor.model.name)
-        # Twice the requests in flight, so that there are enough while some are being scored.
-        return 2 * int(settings.SAGE_ENDPOINT_OPTIONS.get("in_flight", 8))
+        return endpoint_capacity(int(settings.SAGE_ENDPOINT_OPTIONS.get("in_flight", 8)))
 
     def client(self, key: str) -> Seat:
         if key not in self._clients:

@@ -122,15 +122,24 @@ def run_jobs(db):
 
 
 @pytest.fixture
-def scripted(monkeypatch):
+def install_model(monkeypatch):
+    """Makes a model the installation's chat model, and gives it back."""
+
+    def install(model):
+        monkeypatch.setattr("counseling.backends.LocalModel", lambda *args: model)
+        chat_model.cache_clear()
+        return model
+
+    yield install
+    chat_model.cache_clear()
+
+
+@pytest.fixture
+def scripted(install_model, monkeypatch):
     """Puts stand-ins in the place of every model, and gives the chat model."""
-    model = ScriptedModel()
-    monkeypatch.setattr("counseling.backends.LocalModel", lambda *args: model)
     monkeypatch.setattr("counseling.backends.goal_scorer", lambda name: ScriptedScorer())
     monkeypatch.setattr("counseling.engine.screening._screen", scripted_screen)
-    chat_model.cache_clear()
-    yield model
-    chat_model.cache_clear()
+    return install_model(ScriptedModel())
 
 
 @pytest.fixture
@@ -161,12 +170,10 @@ def server(transactional_db):
 
 
 @pytest.fixture
-def ecas_model(scripted, monkeypatch):
+def ecas_model(scripted, install_model, monkeypatch):
     """As `scripted`, with a chat model that can also fill in a schema."""
-    model = SchemaModel()
-    monkeypatch.setattr("counseling.backends.LocalModel", lambda *args: model)
     monkeypatch.setattr("counseling.language.embeddings.Embedder.embed", WordEmbedder.embed)
-    return model
+    return install_model(SchemaModel())
 
 
 @pytest.fixture

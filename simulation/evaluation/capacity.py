@@ -1,4 +1,4 @@
-"""How many sessions a local model can keep in its cache at once."""
+"""How many sessions to play at once."""
 
 from counseling.language.hub import model_path
 
@@ -6,8 +6,13 @@ SESSION_TOKENS = 900  # of the counselor's context and the client's together, la
 LEAST, MOST = 4, 32
 
 
+def endpoint_capacity(in_flight: int) -> int:
+    """Twice the requests in flight, so that there are enough while some are being scored."""
+    return 2 * in_flight
+
+
 def local_capacity(name: str) -> int:
-    """More would push each other out, and every sentence would read its whole prompt again."""
+    """What its cache holds. With more, every sentence would read its whole prompt again."""
     from transformers import AutoConfig
 
     from counseling.language.local.batching import CACHE_BYTES

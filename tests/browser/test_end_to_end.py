@@ -4,10 +4,9 @@ import csv
 from collections import Counter
 from dataclasses import replace
 
-import pytest
+from django.conf import settings
 from playwright.sync_api import expect
 
-from counseling.backends import chat_model
 from counseling.engine.writing import RETRY_TEMPERATURE
 from counseling.language.local.model import LocalModel
 from counseling.models import Score, Session
@@ -46,14 +45,6 @@ class FirstTryModel(LocalModel):
         return super().stream(replace(request, max_tokens=24))
 
 
-@pytest.fixture
-def smallest_model(monkeypatch):
-    monkeypatch.setattr("counseling.backends.LocalModel", FirstTryModel)
-    chat_model.cache_clear()
-    yield
-    chat_model.cache_clear()
-
-
 def wait_for_reply(page):
     expect(page.locator(".unsent, .writing")).to_have_count(0, timeout=MODEL_TIMEOUT)
     expect(page.get_by_role("button", name="Try again")).to_have_count(0)
@@ -71,7 +62,8 @@ def chat_through_every_stage(page):
     expect(page.get_by_text("The session has ended")).to_be_visible()
 
 
-def test_chat_import_rate_and_read_the_results(smallest_model, page_for, run_jobs, monkeypatch):
+def test_chat_import_rate_and_read_the_results(install_model, page_for, run_jobs, monkeypatch):
+    install_model(FirstTryModel(settings.SAGE_CHAT_MODEL))
     monkeypatch.setattr("counseling.chat.actions.secrets.randbits", lambda bits: 1)
     lead = page_for()
     lead.goto(f"/join/{invite_founder()}/")

@@ -105,6 +105,7 @@ def main() -> None:
         "risk": fit_risk(encode(messages, stance_weight=0.6)),
         "dismissal": fit_dismissal(encode(messages, stance_weight=1)),
         # Answers to homework that speak of thoughts, and so resemble an account of the model.
+        # They stand apart from the replies so that they cannot move the risk heads.
         "replies": fit_kinds(encode(replies + read_examples("homework"), stance_weight=1.25)),
         "prompts": fit_kinds(encode(read_examples("prompts"))),
         # The screen has a head of its own, so that work on the distress score cannot move a flag.
