@@ -7,6 +7,8 @@ The last two can be followed by a colon and a manner.
 from functools import cache
 from uuid import UUID
 
+from django.conf import settings
+
 from counseling.backends import chat_model
 from counseling.language.chat import ChatModel
 from sage_web.accounts.models import Team
@@ -39,7 +41,7 @@ def seat(key: str, model: ChatModel | None = None) -> Seat:
         person, vectors = version.person, stored_vectors(version)
     else:
         person, vectors = load_examples()[name], _example_vectors(name)
-    return EcasClient(key, person, model, vectors, manner or "plain")
+    return EcasClient(key, person, model, vectors, manner or "plain", settings.SAGE_KEYWORD_MARGIN)
 
 
 def prepare_seat(key: str) -> None:

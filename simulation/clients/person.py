@@ -5,7 +5,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field
 
 from counseling.engine.datafiles import Record
 from simulation.clients.intake import Intake
@@ -14,6 +14,7 @@ from simulation.clients.stages import LifeStage
 
 P = TypeVar("P", bound=Record)
 Key = Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,60}$")]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Size = Literal["brief", "paper"]
 
 # The paper's α, β and w, for which it gives no values. The past outweighs the recent stage.
@@ -24,7 +25,7 @@ class Recipe(Record):
     size: Size = "brief"
     seed: int = Field(1, ge=0, lt=2**31)
     language: str = Field("English", max_length=40)
-    weights: dict[LifeStage, NonNegativeFloat] = WEIGHTS  # share the events out among the stages
+    weights: dict[LifeStage, Weight] = WEIGHTS  # share the events out among the stages
 
 
 class Making(Record):

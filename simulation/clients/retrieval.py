@@ -11,6 +11,9 @@ from simulation.clients.vectors import Vectors
 TOP = 3
 HISTORY_WEIGHT = 0.25  # of what was said before, beside the question itself
 STEM = 4  # letters
+# A keyword counts only this near the best cosine. Otherwise a chance word, such as "feel", shuts
+# out the memory that is meant. With 2, every keyword counts, as in the paper.
+KEYWORD_MARGIN = 0.1
 
 
 class MemoryType(StrEnum):
@@ -49,7 +52,12 @@ def all_tellings(person: Person) -> list[str]:
 
 
 def retrieve(
-    person: Person, vectors: Vectors, kind: MemoryType, question: str, history: Sequence[str] = ()
+    person: Person,
+    vectors: Vectors,
+    kind: MemoryType,
+    question: str,
+    history: Sequence[str] = (),
+    keyword_margin: float = KEYWORD_MARGIN,
 ) -> list[Recalled]:
     """The closest of those that share a keyword; where too few do, the closest of the others."""
     if not (texts := {key: telling(node, kind) for key, node in person.nodes.items()}):
@@ -59,5 +67,7 @@ def retrieve(
     cosines = vectors.of(list(texts.values())) @ cue / (cue @ cue) ** 0.5
     found = [Recalled(*pair, float(c)) for pair, c in zip(texts.items(), cosines, strict=True)]
     cues = keywords(" ".join([question, *history]))
-    found.sort(key=lambda one: (bool(cues & keywords(one.text)), one.similarity), reverse=True)
+    floor = max(one.similarity for one in found) - keyword_margin
+    matched = {one.key for one in found if one.similarity >= floor and cues & keywords(one.text)}
+    found.sort(key=lambda one: (one.key in matched, one.similarity), reverse=True)
     return found[:TOP]

@@ -15,7 +15,7 @@ from simulation.clients.generation.context import diagnosis, lines
 from simulation.clients.intake import DATA
 from simulation.clients.parts import Chapter, Summary, Tie
 from simulation.clients.person import Person
-from simulation.clients.retrieval import MemoryType, Recalled, retrieve
+from simulation.clients.retrieval import KEYWORD_MARGIN, MemoryType, Recalled, retrieve
 from simulation.clients.seat import Answer
 from simulation.clients.speech import speak
 from simulation.clients.stages import LifeStage
@@ -67,6 +67,7 @@ class EcasClient:
     model: ChatModel
     vectors: Vectors | None
     manner: str = "plain"
+    keyword_margin: float = KEYWORD_MARGIN
 
     @property
     def label(self) -> str:
@@ -100,7 +101,7 @@ class EcasClient:
             return []
         *history, question = [utterance.text for utterance in dialogue.utterances[-HISTORY - 1 :]]
         kind = choose_type(self.model, question)
-        found = retrieve(self.person, self.vectors, kind, question, history)
+        found = retrieve(self.person, self.vectors, kind, question, history, self.keyword_margin)
         return [memory for memory in found if memory.similarity >= RELEVANT]
 
     def _dated(self, memory: Recalled) -> str:

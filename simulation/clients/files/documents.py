@@ -18,6 +18,8 @@ class FileError(Exception):
 def parse(data: bytes, name: str) -> Any:
     if len(data) > MAX_BYTES:
         raise FileError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
+    if not data.strip():
+        raise FileError(f"{name} is empty.")
     try:
         document = json.loads(without_nul(decode(data)))
         # Refuses half of a surrogate pair, which JSON can spell and a database cannot store.

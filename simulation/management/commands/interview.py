@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from counseling.backends import chat_model, judge_model
@@ -63,5 +64,6 @@ class Command(BaseCommand):
 
 def _sittings(number: int, person: Person, seed: int) -> list[Sitting]:
     vectors = Vectors(memory_embedder(person.recipe.language))
-    client = EcasClient(person.intake.id, person, chat_model(), vectors)
+    margin = settings.SAGE_KEYWORD_MARGIN
+    client = EcasClient(person.intake.id, person, chat_model(), vectors, keyword_margin=margin)
     return [Sitting(client, c, Dialogue(seed, name=f"{number} {c}")) for c in conditions(person)]

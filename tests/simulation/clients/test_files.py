@@ -122,8 +122,14 @@ def test_an_export_comes_back_whole_and_only_once(researcher, client_for, tmp_pa
         ("[]", "not a client that Sage exported"),
         ('{"format": "sage-client-1", "intake": {"id": "\\ud800"}}', "not readable text"),
         ('{"format": "sage-client-1", "intake": {"id": "x", "age": 3}}', "intake → age"),
+        ("\n", "is empty"),
+        (
+            '{"format": "sage-client-1", "intake": {"id": "x"}, '
+            '"recipe": {"weights": {"youth": 1e999}}}',
+            "finite",
+        ),
     ],
-    ids=["cut off", "deep", "other", "surrogate", "age"],
+    ids=["cut off", "deep", "other", "surrogate", "age", "empty", "infinite"],
 )
 def test_a_bad_file_is_named_and_nothing_is_stored(researcher, published, content, message):
     (bad := published / "bad.json").write_text(content)
@@ -152,5 +158,5 @@ def test_generating_by_command_reports_a_gap_and_fills_it_when_run_again(ecas_mo
 
 def test_the_examples_are_whole_and_name_their_model():
     examples = load_examples().values()
-    assert sorted(len(person.nodes) for person in examples) == [15] * 3
+    assert sorted(len(person.nodes) for person in examples) == [15] * 5
     assert all(person.making.models and not person.broken_links() for person in examples)

@@ -60,6 +60,14 @@ def test_a_question_finds_its_memory_with_or_without_a_keyword(
     assert found[0].text == stories[expected]
 
 
+def test_a_chance_keyword_shuts_out_the_right_memory_only_by_the_papers_rule():
+    stories = [*ENGLISH, *(f"I feel fond of {what}." for what in ("tea", "trains", "maps"))]
+    person, vectors = with_memories(stories), Vectors(embedder_for("English"))
+    asking = (person, vectors, MemoryType.EVENTS, "How do you feel about your insomnia?")
+    assert retrieve(*asking)[0].text == ENGLISH[2]
+    assert ENGLISH[2] not in [found.text for found in retrieve(*asking, keyword_margin=2)]
+
+
 def test_the_type_decides_what_is_told_and_beliefs_never_are():
     person = made_up()
     reaction = person.each(Reaction)["reaction-recent-01-1"]
