@@ -20,6 +20,9 @@ function start() {
     sessionStorage.setItem(key, JSON.stringify(answers));
   });
 
+  // The second half of a double click would land on the next item's button.
+  form.querySelector("footer").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+
   const unsent = JSON.parse(sessionStorage.getItem(key));
   if (unsent) {
     for (const [name, value] of unsent) form.elements[name].value = value;
