@@ -158,5 +158,5 @@ def test_generating_by_command_reports_a_gap_and_fills_it_when_run_again(ecas_mo
 
 def test_the_examples_are_whole_and_name_their_model():
     examples = load_examples().values()
-    assert sorted(len(person.nodes) for person in examples) == [15] * 5
+    assert sorted(len(person.nodes) for person in examples) == [15] * 5 + [135]
     assert all(person.making.models and not person.broken_links() for person in examples)
