@@ -27,7 +27,10 @@ _OWN_AGE = re.compile(
     r"(?! (?:minute|hour|day|week|month|mile)s?\b)",
     re.IGNORECASE,
 )
-_GROWN_UP = re.compile(r"\bmy (boss|colleagues?|coworkers?|husband|wife|son|daughter|kids)\b", re.I)
+_GROWN_UP = re.compile(
+    r"\b(my (boss|colleagues?|coworkers?|husband|wife|son|daughter|kids)|(my|time) job)\b", re.I
+)
+_TITLES = (" Dr.", " Mr.", " Mrs.", " Ms.", " Prof.")
 _NOT_NAMES = set("Aunt Cousin Dad Daddy Mom Mother Mrs Mum Partner Teacher".split())
 _ALSO_CALLED = {
     "mother": "mother|mum|mom",
@@ -39,6 +42,8 @@ _ALSO_CALLED = {
 def find_fault(part: Part, person: Person, vectors: Vectors) -> Fault | None:
     if any(len(sentence) > LONGEST for text in texts(part) for sentence in re.split("[.。]", text)):
         return Fault.CUT_OFF
+    if any(text.endswith(_TITLES) for text in texts(part)):
+        return Fault.CUT_OFF  # the grammar took its dot for a full stop
     told = " ".join(texts(part))
     if not _fits_the_age(part, told):
         return Fault.AGE

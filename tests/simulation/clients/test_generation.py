@@ -74,6 +74,8 @@ def test_the_diagnosis_reaches_the_recent_stage_alone():
         ("{own} fell over.", Fault.NAME),
         ("{repeat}", Fault.DUPLICATE),
         ("word " * 60, Fault.CUT_OFF),
+        ("It began when my teacher, Mrs.", Fault.CUT_OFF),
+        ("I was given a full-time job.", Fault.AGE),
         ("When I was 7 my mother {mother} was 20 minutes late.", None),
         ("I was 20 minutes late.", None),
     ],
