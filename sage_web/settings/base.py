@@ -20,7 +20,7 @@ ALLOWED_HOSTS = env.list("SAGE_ALLOWED_HOSTS", default=["127.0.0.1", "localhost"
 SAGE_CHAT_MODEL = env.str("SAGE_CHAT_MODEL", default="")
 SAGE_JUDGE_MODEL = env.str("SAGE_JUDGE_MODEL", default="")
 SAGE_MEMORY_EMBEDDER = env.str("SAGE_MEMORY_EMBEDDER", default="")
-SAGE_KEYWORD_MARGIN = env.float("SAGE_KEYWORD_MARGIN", default=0.1)
+SAGE_KEYWORD_MARGIN = env.float("SAGE_KEYWORD_MARGIN", default=0.05)
 SAGE_PRECISION = env.str("SAGE_PRECISION", default="auto")
 SAGE_ENDPOINT_URL = env.str("SAGE_ENDPOINT_URL", default="")
 SAGE_ENDPOINT_KEY = env.str("SAGE_ENDPOINT_KEY", default="")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+import numpy as np
+
 from simulation.clients.person import Node, Person
 from simulation.clients.vectors import Vectors
 
@@ -13,7 +15,7 @@ HISTORY_WEIGHT = 0.25  # of what was said before, beside the question itself
 STEM = 4  # letters
 # A keyword counts only this near the best cosine. Otherwise a chance word, such as "feel", shuts
 # out the memory that is meant. With 2, every keyword counts, as in the paper.
-KEYWORD_MARGIN = 0.1
+KEYWORD_MARGIN = 0.05
 
 
 class MemoryType(StrEnum):
@@ -48,7 +50,14 @@ def keywords(text: str) -> set[str]:
 
 
 def all_tellings(person: Person) -> list[str]:
-    return [telling(node, kind) for node in person.nodes.values() for kind in MemoryType]
+    """Every text that `retrieve` embeds."""
+    told = [telling(node, kind) for node in person.nodes.values() for kind in MemoryType]
+    return told + _gists(person)
+
+
+def _gists(person: Person) -> list[str]:
+    """What happened, without the sights and sounds, which blur it."""
+    return [node.memory.what or node.memory.story for node in person.nodes.values()]
 
 
 def retrieve(
@@ -64,7 +73,8 @@ def retrieve(
         return []
     asked, *before = vectors.once([question, *([" ".join(history)] if history else [])])
     cue = asked + HISTORY_WEIGHT * sum(before)
-    cosines = vectors.of(list(texts.values())) @ cue / (cue @ cue) ** 0.5
+    closeness = np.maximum(vectors.of(list(texts.values())) @ cue, vectors.of(_gists(person)) @ cue)
+    cosines = closeness / np.linalg.norm(cue)
     found = [Recalled(*pair, float(c)) for pair, c in zip(texts.items(), cosines, strict=True)]
     cues = keywords(" ".join([question, *history]))
     floor = max(one.similarity for one in found) - keyword_margin
