@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db.models import Count, Min, QuerySet, prefetch_related_objects
 from django.utils.safestring import SafeString
 
@@ -19,15 +20,19 @@ SNIPPET_MARGIN = 60
 PAGES_AHEAD = 4
 
 
-class SearchPaginator(Paginator[Session]):
-    """Counts only a few pages past the one asked for, since a search may read every turn."""
+class SearchPaginator(Paginator[Any]):
+    """Searches once, and only a few pages past the one asked for: it may read every turn."""
 
     def __init__(self, sessions: QuerySet[Session], per_page: int, asked: str | None) -> None:
-        super().__init__(sessions, per_page)
         number = int(asked) if asked and asked.isdecimal() and len(asked) < 7 else 1
         self.most = (number + PAGES_AHEAD) * per_page
-        self.count = sessions[: self.most + 1].values("pk").count()
+        super().__init__(list(sessions.values_list("pk", flat=True)[: self.most + 1]), per_page)
         self.has_more = self.count > self.most
+
+    def page(self, number: int | str) -> Page[Any]:
+        page = super().page(number)
+        page.object_list = Session.objects.filter(pk__in=page.object_list)
+        return page
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ def test_embeddings_are_made_once_and_again_for_another_embedder(ecas_client, se
     version = ecas_client.current
     update_vectors(version)
     first = set(Embedding.objects.values_list("pk", flat=True))
-    assert len(first) == 3 * 15
+    assert len(first) == 4 * 15
 
     key = "memory-recent-01-1"
     memory = version.person.parts[key].model_copy(update={"how": "It rained."})
@@ -121,4 +121,4 @@ def test_embeddings_are_made_once_and_again_for_another_embedder(ecas_client, se
 
     settings.SAGE_MEMORY_EMBEDDER = "another"
     update_vectors(version)
-    assert list(Embedding.objects.values_list("embedder", flat=True)) == ["another"] * 45
+    assert list(Embedding.objects.values_list("embedder", flat=True)) == ["another"] * 60
