@@ -16,6 +16,7 @@ from servestatic import ServeStaticASGI
 
 THREADS = 32
 TURN_SECONDS = 0.2
+NO_SNIFFING = ("X-Content-Type-Options", "nosniff")  # static files pass no middleware
 
 
 class PageHandler(ASGIHandler):
@@ -48,7 +49,12 @@ class PageHandler(ASGIHandler):
 
 def with_static_files(pages: Any) -> ServeStaticASGI:
     """From where they are installed, so that there is nothing to collect."""
-    served = ServeStaticASGI(pages, autorefresh=settings.DEBUG, max_age=0 if settings.DEBUG else 60)
+    served = ServeStaticASGI(
+        pages,
+        autorefresh=settings.DEBUG,
+        max_age=0 if settings.DEBUG else 60,
+        add_headers_function=lambda headers, *_: headers.add_header(*NO_SNIFFING),
+    )
     for finder in get_finders():
         for storage in finder.storages.values():  # type: ignore[attr-defined]
             served.add_files(storage.location, settings.STATIC_URL + getattr(storage, "prefix", ""))

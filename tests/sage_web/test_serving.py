@@ -11,7 +11,8 @@ from sage_web.serving import PageHandler
 
 @pytest.mark.parametrize("name", ["sage/sage.css", "admin/css/base.css", "plotly/plotly.min.js"])
 def test_static_files_are_served_where_they_are_installed(server, name):
-    assert httpx2.head(f"{server}/static/{name}", trust_env=False).status_code == 200
+    response = httpx2.head(f"{server}/static/{name}", trust_env=False)
+    assert (response.status_code, response.headers["X-Content-Type-Options"]) == (200, "nosniff")
 
 
 def test_a_slow_page_does_not_hold_up_the_others(server, monkeypatch):
