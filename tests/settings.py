@@ -22,6 +22,7 @@ from sage_web.settings import DATABASES, SAGE_HOME  # noqa: E402
 if not os.environ.pop("DATABASE_URL"):  # the commands that tests start get their own SQLite
     # On disk, so that the server's threads share it and lock it as they do in use.
     DATABASES["default"]["TEST"] = {"NAME": str(SAGE_HOME / "test.sqlite3")}
+    DATABASES["default"]["CONN_MAX_AGE"] = 0  # or a page's thread would hold it into the next test
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # type: ignore
 CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
