@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from filelock import FileLock
 
 from counseling.models import Session, Turn
+from counseling.search import has_phrase
 from sage_web.backups import archive, copying, snapshots
 
 postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")
@@ -34,6 +35,7 @@ def contents(database):
                 list(map(read, row)) for row in copy.execute(f"SELECT * FROM {table} ORDER BY 1")
             ]
             for table in tables
+            if not table.startswith("turn_search")  # an index, which PostgreSQL does without
         }
 
 
@@ -70,6 +72,8 @@ def test_every_value_survives_a_round_trip_and_uploads_stay_out(
 ):
     make_session(counselor)
     sage("restore", altered("DELETE FROM review_upload WHERE step <> 'done'"), "--replace")
+    turn = Turn.objects.current().first()
+    assert Session.objects.filter(has_phrase(turn.text[:20])).contains(turn.session)
     (home / "uploads").mkdir()
     (home / "uploads" / "0").write_text("Not yet de-identified")
     backup = tmp_path / "backup.zip"
