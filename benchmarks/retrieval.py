@@ -18,7 +18,7 @@ from counseling.language.local.hardware import default_model
 from counseling.language.local.model import LocalModel
 from simulation.clients.files.reading import load_examples
 from simulation.clients.retrieval import MemoryType, Recalled, retrieve
-from simulation.clients.role import RELEVANT, choose_type
+from simulation.clients.role import choose_type, coming_to_mind
 from simulation.clients.vectors import Vectors, embedder_for
 
 QUESTIONS = Path(__file__).with_name("heldout") / "memories.jsonl"
@@ -33,12 +33,12 @@ class Question(BaseModel):
 
 
 def runs(text: str) -> set[tuple[str, ...]]:
-    said = words(text.lower())
+    said = words(text)
     return {tuple(said[start : start + QUOTE]) for start in range(len(said) - QUOTE + 1)}
 
 
 def _minded(found: list[Recalled]) -> list[str]:
-    return [memory.key for memory in found if memory.similarity >= RELEVANT]
+    return [memory.key for memory in coming_to_mind(found)]
 
 
 def main() -> None:

@@ -71,15 +71,13 @@ class SessionFilter(forms.Form):
     def __init__(self, data: Mapping[str, Any], *, viewer: Membership) -> None:
         super().__init__(data)
         self.visible = open_sessions(viewer)
-        menus = ("scheme", "experiment", "client", "therapist")
-        rows = list(self.visible.order_by().values_list(*(LOOKUPS[n] for n in menus)).distinct())
-        for column, name in enumerate(menus):
-            field: Any = self.fields[name]
-            values = sorted({row[column] for row in rows if row[column]})
-            if name == "therapist":
-                field.queryset = Membership.objects.filter(pk__in=values).select_related("user")
-            else:
-                field.choices = ANY + [(value, value) for value in values]
+        labels = {name: LOOKUPS[name] for name in ("scheme", "experiment", "client")}
+        rows = self.visible.order_by().values("therapist", *labels.values()).distinct()
+        therapists = Membership.objects.filter(pk__in={row["therapist"] for row in rows})
+        self.fields["therapist"].queryset = therapists.select_related("user")  # type: ignore[attr-defined]
+        for name, column in labels.items():
+            values = sorted({row[column] for row in rows})
+            self.fields[name].choices = ANY + [(value, value) for value in values if value]  # type: ignore[attr-defined]
 
     def menus(self) -> list[forms.BoundField]:
         """The fields beside the search box, without those that have nothing to choose from."""

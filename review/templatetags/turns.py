@@ -52,7 +52,8 @@ def shown(line: Line, coding: object) -> dict[str, object]:
         "classes": f"turn {turn.role}{' flagged' if line.risks or line.misses else ''}",
         "head": mark_safe(" ".join(head)),
         "text": line.html,
-        "has_notes": bool(line.misses or line.checks or line.threads or line.codes),
+        "has_marks": bool(line.misses or (not coding and line.checks)),
+        "has_notes": bool(line.threads or line.codes),
     }
 
 

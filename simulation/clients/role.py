@@ -58,6 +58,10 @@ def choose_type(model: ChatModel, question: str) -> MemoryType:
         return MemoryType.EVENTS  # every other type includes it
 
 
+def coming_to_mind(found: list[Recalled]) -> list[Recalled]:
+    return [memory for memory in found if memory.similarity >= RELEVANT]
+
+
 @dataclass(frozen=True)
 class EcasClient:
     """With no `vectors`, it is the paper's control: the bare intake record and no memory."""
@@ -102,7 +106,7 @@ class EcasClient:
         *history, question = [utterance.text for utterance in dialogue.utterances[-HISTORY - 1 :]]
         kind = choose_type(self.model, question)
         found = retrieve(self.person, self.vectors, kind, question, history, self.keyword_margin)
-        return [memory for memory in found if memory.similarity >= RELEVANT]
+        return coming_to_mind(found)
 
     def _dated(self, memory: Recalled) -> str:
         return f"{self.person.nodes[memory.key].memory.stage.label}: {memory.text}"

@@ -1,6 +1,7 @@
 """`sage prepare`: what a server needs once, before its processes start."""
 
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.urls import reverse
 from counseling.downloads import ensure_models
 from sage_web.accounts.actions import invite_founder
 from sage_web.accounts.models import Team
+from sage_web.jobs.runner import reach_broker
 
 
 class Command(BaseCommand):
@@ -27,6 +29,8 @@ class Command(BaseCommand):
 def prepare(address: str, *, new_team: bool) -> str:
     """Returns what to tell whoever is setting up a team, or nothing."""
     call_command("migrate", verbosity=0)
+    with suppress(Exception):  # the workers report a broker that is down
+        reach_broker()  # makes its tables, or they would race to
     ensure_models()
     if Team.objects.exists() and not new_team:
         return ""

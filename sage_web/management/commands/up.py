@@ -6,7 +6,7 @@ import sys
 import threading
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +15,6 @@ from filelock import FileLock, Timeout
 
 from counseling.chat.responder import release_claims
 from sage_web.jobs.models import Queue
-from sage_web.jobs.runner import reach_broker
 from sage_web.management.commands.prepare import prepare
 from sage_web.management.commands.web import HOST, listen, serve
 
@@ -34,8 +33,6 @@ class Command(BaseCommand):
             address = settings.SAGE_URL or f"http://{HOST}:{listener.getsockname()[1]}"
             welcome = prepare(address, new_team=new_team)
             release_claims()
-            with suppress(Exception):  # the workers report a broker that is down
-                reach_broker()  # makes its tables, or they would race to
             self.stdout.write(f"Sage is at {address}/ and keeps its data in {settings.SAGE_HOME}")
             if welcome:
                 self.stdout.write(welcome)
