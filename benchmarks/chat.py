@@ -8,14 +8,12 @@ import argparse
 import json
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
 import simulation
-from benchmarks.processes import peak_gigabytes
+from benchmarks.processes import in_own_process, peak_gigabytes
 from counseling.engine.counselor import Counselor, Cue, Message
 from counseling.engine.dialogue import Dialogue, Speaker
 from counseling.engine.policies import RandomPolicy
@@ -94,10 +92,7 @@ def main() -> None:
     options = parser.parse_args()
     sides = {}
     for side, exchanges in {"sage": [EARLY, LATE], "plain": [LATE]}.items():
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            sides[side] = pool.submit(
-                measure, side, options.model, exchanges, options.repeats
-            ).result()
+        sides[side] = in_own_process(measure, side, options.model, exchanges, options.repeats)
     late = sides["sage"][f"first_word_{LATE}"]
     summary = {
         "late_over_early": round(late / sides["sage"][f"first_word_{EARLY}"], 2),

@@ -1,4 +1,4 @@
-"""A server in a child process, which can be killed and started again."""
+"""Child processes: a server that can be killed and started again, or one measurement."""
 
 import resource
 import signal
@@ -7,6 +7,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -72,6 +74,12 @@ def free_port() -> int:
 def is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((HOST, port)) == 0
+
+
+def in_own_process(function: Callable[..., T], *arguments: object) -> T:
+    """So that its peak memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def peak_gigabytes() -> float:

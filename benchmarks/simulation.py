@@ -9,15 +9,13 @@ import argparse
 import json
 import sys
 import time
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.processes import HOST, Process, free_port, is_listening, peak_gigabytes
+from benchmarks import standin
+from benchmarks.processes import in_own_process, peak_gigabytes
 from counseling.engine.counselor import Counselor
 from counseling.engine.policies import RandomPolicy
 from counseling.engine.scoring.goals import goal_scorer
@@ -73,26 +71,21 @@ def measure(side: str, name: str, url: str, exchanges: int) -> dict[str, float]:
     return figures
 
 
-@contextmanager
-def stand_in() -> Iterator[str]:
-    port = free_port()
-    command = [sys.executable, "-m", "benchmarks.standin", f"--port={port}", f"--latency={LATENCY}"]
-    with TemporaryDirectory() as logs, Process(command, Path(logs, "stand-in.log")) as process:
-        process.wait_until(lambda: is_listening(port))
-        yield f"http://{HOST}:{port}/v1"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=default_model())
     parser.add_argument("--endpoint", action="store_true", help="a stand-in, for the local model")
     parser.add_argument("--exchanges", type=int, default=6, help="of each session")
     options = parser.parse_args()
-    name, sides = "stand-in" if options.endpoint else options.model, {}
-    with stand_in() if options.endpoint else nullcontext("") as url:
-        for side in ("sage", "plain"):
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                sides[side] = pool.submit(measure, side, name, url, options.exchanges).result()
+    name, url = options.model, ""
+    with ExitStack() as stack:
+        if options.endpoint:
+            logs = Path(stack.enter_context(TemporaryDirectory()))
+            name, (url, _) = "stand-in", stack.enter_context(standin.running(LATENCY, logs))
+        sides = {
+            side: in_own_process(measure, side, name, url, options.exchanges)
+            for side in ("sage", "plain")
+        }
     sage, plain = (figures["exchanges_a_minute"] for figures in sides.values())
     print(json.dumps({"model": name, **sides, "speedup": round(sage / plain, 2)}))
 

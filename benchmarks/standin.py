@@ -8,13 +8,17 @@ import argparse
 import asyncio
 import json
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 from typing import Any
 
 import uvicorn
 
-from benchmarks.processes import HOST
+from benchmarks.processes import HOST, Process, free_port, is_listening
 
 SLOTS = [
     "a quiet walk|an early start|a shared meal|a long letter|a tidy desk|a short nap|an old song",
@@ -70,6 +74,16 @@ class StandIn:
         headers = [(b"content-type", b"text/event-stream")]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         await send({"type": "http.response.body", "body": events.encode()})
+
+
+@contextmanager
+def running(latency: float, logs: Path) -> Iterator[tuple[str, Process]]:
+    """Its address and its process."""
+    port = free_port()
+    command = [sys.executable, "-m", __name__, f"--port={port}", f"--latency={latency}"]
+    with Process(command, logs / "endpoint.log") as process:
+        process.wait_until(lambda: is_listening(port))
+        yield f"http://{HOST}:{port}/v1", process
 
 
 def main() -> None:

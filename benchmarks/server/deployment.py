@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import django
 
+from benchmarks import standin
 from benchmarks.processes import HOST, Process, free_port, is_listening
 from benchmarks.server import services
 
@@ -34,7 +35,8 @@ def deployed(*, webs: int, queues: Sequence[str], latency: float) -> Iterator[De
     with ExitStack() as stack:
         logs = Path(stack.enter_context(TemporaryDirectory(prefix="sage-server-")))
         redis_url, redis = stack.enter_context(services.redis())
-        endpoint_port, *ports = (free_port() for _ in range(webs + 1))
+        endpoint_url, endpoint = stack.enter_context(standin.running(latency, logs))
+        ports = [free_port() for _ in range(webs)]
         for name in [name for name in os.environ if name.startswith("SAGE_")]:
             del os.environ[name]
         os.environ.update(
@@ -43,7 +45,7 @@ def deployed(*, webs: int, queues: Sequence[str], latency: float) -> Iterator[De
             REDIS_URL=redis_url,
             SAGE_HOME=str(logs / "home"),
             SAGE_CHAT_MODEL="stand-in",
-            SAGE_ENDPOINT_URL=f"http://{HOST}:{endpoint_port}/v1",
+            SAGE_ENDPOINT_URL=endpoint_url,
             SAGE_ENDPOINT_OPTIONS=json.dumps({"in_flight": 50}),
             OMP_NUM_THREADS=str(max((os.cpu_count() or 1) // webs, 1)),
         )
@@ -52,11 +54,9 @@ def deployed(*, webs: int, queues: Sequence[str], latency: float) -> Iterator[De
         def start(name: str, *command: str) -> Process:
             return stack.enter_context(Process(command, logs / f"{name}.log"))
 
-        stand_in = [sys.executable, "-m", "benchmarks.standin", f"--latency={latency}"]
-        endpoint = start("endpoint", *stand_in, f"--port={endpoint_port}")
         workers = [start(f"{queue}-{n}", *SAGE, "worker", queue) for n, queue in enumerate(queues)]
         serving = {port: start(f"web-{port}", *SAGE, "web", f"--port={port}") for port in ports}
-        for port, process in (serving | {endpoint_port: endpoint}).items():
+        for port, process in serving.items():
             process.wait_until(partial(is_listening, port))
         django.setup()
         addresses = {f"http://{HOST}:{port}": process for port, process in serving.items()}
