@@ -19,6 +19,12 @@ class Move(Record):
     mentions: re.Pattern[str] | None = None  # in lower case
     recall: tuple[PositiveInt, ...] = ()  # stages from which the client is quoted to the model
 
+    @property
+    def opening(self) -> str:
+        """The words that the instruction asks the sentence to start with, if it does."""
+        asked = re.search(r'Start with "([^"]+)"', self.do)
+        return asked[1] if asked else ""
+
 
 Moves = Annotated[tuple[Move, ...], Field(min_length=1)]
 

@@ -72,6 +72,7 @@ def write(
                 stale=" ".join([*(u.text for u in dialogue.utterances[-STALE:]), *written]),
                 sentence_tokens=move.length,
                 conversation=_conversation(dialogue),
+                opening=move.opening if faults else "",  # a small model may never find it alone
             )
             text = _first_fitting(model, request, move if checked else None)
             fault = find_fault(text, dialogue, written, recalled(dialogue, move))

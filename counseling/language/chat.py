@@ -23,6 +23,7 @@ class Request:
     stale: str = ""  # text whose phrases the model should not copy
     sentence_tokens: int | None = None  # after this many, a sentence should end when it can
     conversation: str = ""  # requests with the same name share the reading of their common start
+    opening: str = ""  # a hint too: words that the answer is to begin with, and go on from
 
 
 class ChatModel(Protocol):

@@ -22,15 +22,15 @@ class Answer:
 
     def __init__(self, ticket: Ticket, network: Network, context: Context) -> None:
         request = ticket.request
-        self._prompt = network.encode(request)
+        self._written = network.tokenize(request.opening)
+        self._prompt = network.encode(request) + self._written
         context.keep_start_of(self._prompt)
         self.ticket, self.context = ticket, context
         self.unread = self._prompt[len(context.tokens) :]
         self.has_begun = False
         self._network = network
-        self._sampler = Sampler(request, network.tokenize)
+        self._sampler = Sampler(request, network.tokenize, network.ends)
         self._grammar = Grammar(network.vocabulary, request.schema) if request.schema else None
-        self._written: list[int] = []
         self._sent = 0
 
     @property

@@ -93,6 +93,12 @@ def test_only_sentences_that_pass_are_shown():
     assert reply.faults == (Fault.CLINICAL,)
 
 
+def test_only_a_second_try_is_given_the_words_that_it_was_asked_to_start_with():
+    counselor = counselor_saying("cut off in the")
+    counselor.reply([Cue(Dialogue(0))])
+    assert [request.opening for request in counselor.model.requests] == ["", "Hello", ""]
+
+
 def test_a_model_that_never_passes_gives_an_error_and_no_stock_text():
     [reply] = counselor_saying(*["cut off in the"] * 20).reply([Cue(Dialogue(0))])
     assert isinstance(reply, ModelError)

@@ -63,6 +63,16 @@ def test_a_seed_fixes_a_sampled_answer_whatever_shares_its_batch(model):
     assert together[0] == alone != together[1]
 
 
+def test_an_answer_goes_on_from_its_opening_where_it_would_have_stopped(model):
+    [whole] = generate(model, [CAPITAL])
+    opening, stop, _ = whole.partition(".")
+    assert stop
+    [longer] = generate(model, [replace(CAPITAL, opening=opening)])
+    assert longer.startswith(opening)
+    assert not longer.startswith(f"{opening}.")
+    assert "Rome" in generate(model, [replace(CAPITAL, opening="The capital of Italy is")])[0]
+
+
 def test_a_short_answer_does_not_wait_for_a_long_one(model):
     essay = model.stream(Request("", "Count from 1 to 500.", max_tokens=3000, temperature=0))
     next(essay)
