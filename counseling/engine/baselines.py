@@ -79,7 +79,7 @@ class Prompted(Counselor):
         moves = dialogue.protocol.closing if dialogue.is_closing else moves
         return {
             **stage.model_dump(include={"number", "name", "goal"}),
-            "suggestion": " ".join(move.do.partition(" Start with")[0] for move in moves),
+            "suggestion": " ".join(move.freely.do for move in moves),
             "protocol": "\n".join(f"{s.number}. {s.name}: {s.goal}" for s in stages),
         }
 

@@ -9,6 +9,8 @@ from pydantic import Field, PositiveInt, model_validator
 
 from counseling.engine.datafiles import DATA, Record, load
 
+_OPENING = re.compile(r' Start with "([^"]+)"\.?')
+
 
 class Move(Record):
     """One sentence of a reply: what to tell the model, and how to know that it did it."""
@@ -22,8 +24,13 @@ class Move(Record):
     @property
     def opening(self) -> str:
         """The words that the instruction asks the sentence to start with, if it does."""
-        asked = re.search(r'Start with "([^"]+)"', self.do)
+        asked = _OPENING.search(self.do)
         return asked[1] if asked else ""
+
+    @property
+    def freely(self) -> Self:
+        """The same move, with no word on how to start."""
+        return self.model_copy(update={"do": _OPENING.sub("", self.do)})
 
 
 Moves = Annotated[tuple[Move, ...], Field(min_length=1)]

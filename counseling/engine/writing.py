@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from counseling.engine.checks import Fault, does_move, find_fault, tidy
 from counseling.engine.dialogue import Dialogue, Speaker
-from counseling.engine.intentions import Intention
+from counseling.engine.intentions import Intention, load_intentions
 from counseling.engine.prompts import load_prompts, prompt_for, recalled, transcript
 from counseling.engine.protocol import Move
 from counseling.engine.sentences import stream_sentences
@@ -14,6 +14,7 @@ from counseling.language.chat import ChatModel, Request
 from counseling.language.hub import ModelError
 
 TRIES = 6  # for one sentence
+REPEATS = 2  # after which the sentence may start in any way
 MAX_TOKENS = 80
 SPARE_EXCHANGES = 2
 STALE = 6  # utterances whose phrases the model is steered away from
@@ -29,8 +30,8 @@ class Sentence:
 def plan(dialogue: Dialogue, intention: Intention | None) -> list[Move]:
     """A response in the spirit of the intention, and then the stage's work.
 
-    While a stage has exchanges to spare, every other reply stays with the intention instead, and
-    often asks nothing.
+    While a stage has exchanges to spare, every other reply may stay with the intention instead,
+    and often asks nothing.
     """
     if dialogue.is_closing:
         return list(dialogue.protocol.closing)
@@ -39,14 +40,32 @@ def plan(dialogue: Dialogue, intention: Intention | None) -> list[Move]:
     if intention:
         uses = sum(utterance.intention == intention.name for utterance in dialogue.utterances)
         response = [intention.responses[uses % len(intention.responses)]]
-    replies = len(dialogue.said(Speaker.COUNSELOR, stage.number))
-    if not replies:
+    *earlier, stays = _staying(dialogue, intention)
+    if not earlier:
         return [*response, *stage.opening]
-    explores = stage.cap - dialogue.exchanges > SPARE_EXCHANGES
-    if intention and intention.then and explores and replies % 2:
+    if stays and intention and intention.then:
         return [*response, intention.then]
-    turn = (replies - 1) // 2 if explores else replies - 1
+    turn = earlier.count(False) - 1
     return [*response, *stage.follow_ups[turn % len(stage.follow_ups)]]
+
+
+def _staying(dialogue: Dialogue, intention: Intention | None) -> list[bool]:
+    """Whether each reply of this stage, the next included, stays with its intention.
+
+    An intention is stayed with once a session, or a policy that favours it would ask the same
+    thing again and again.
+    """
+    replies = [(u.stage, u.intention) for u in dialogue.said(Speaker.COUNSELOR)]
+    replies.append((dialogue.stage.number, intention.name if intention else ""))
+    unused = {each.name for each in load_intentions() if each.then}
+    found: list[bool] = []
+    for stage in dialogue.protocol.stages[: dialogue.stage.number]:
+        found = []
+        for place, name in enumerate(name for number, name in replies if number == stage.number):
+            found.append(name in unused and place % 2 == 1 and stage.cap - place > SPARE_EXCHANGES)
+            if found[-1]:
+                unused.remove(name)
+    return found
 
 
 def write(
@@ -63,16 +82,17 @@ def write(
         seeds = dialogue.generator(f"sentence {len(written)}, variation {variation}")
         faults: list[Fault] = []
         while len(faults) < TRIES:
+            asked = move.freely if faults.count(Fault.REPEAT) >= REPEATS else move
             request = Request(
                 system=load_prompts().system,
-                prompt=prompt_for(dialogue, written, move, faults[-1] if faults else None),
+                prompt=prompt_for(dialogue, written, asked, faults[-1] if faults else None),
                 max_tokens=MAX_TOKENS,
                 temperature=RETRY_TEMPERATURE if faults or variation else TEMPERATURE,
                 seed=seeds.getrandbits(31),
                 stale=" ".join([*(u.text for u in dialogue.utterances[-STALE:]), *written]),
                 sentence_tokens=move.length,
                 conversation=_conversation(dialogue),
-                opening=move.opening if faults else "",  # a small model may never find it alone
+                opening=asked.opening if faults else "",  # a small model may never find it alone
             )
             text = _first_fitting(model, request, move if checked else None)
             fault = find_fault(text, dialogue, written, recalled(dialogue, move))

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from counseling.engine.checks import Fault
 from counseling.engine.counselor import Counselor, Cue, Message
 from counseling.engine.dialogue import Dialogue, Speaker, Transition, Utterance
+from counseling.engine.intentions import load_intentions
 from counseling.engine.policies import RandomPolicy, observe
 from counseling.engine.prompts import STEP, transcript
 from counseling.engine.protocol import load_protocol
+from counseling.engine.writing import plan
 from counseling.language.embeddings import Embedder
 from counseling.language.hub import ModelError
 from tests.scripted import ScriptedModel, ScriptedScorer
@@ -97,6 +99,36 @@ def test_only_a_second_try_is_given_the_words_that_it_was_asked_to_start_with():
     counselor = counselor_saying("cut off in the")
     counselor.reply([Cue(Dialogue(0))])
     assert [request.opening for request in counselor.model.requests] == ["", "Hello", ""]
+
+
+def test_a_sentence_that_keeps_repeating_an_earlier_one_may_start_in_another_way():
+    said = [
+        Utterance(Speaker.COUNSELOR, "Do you feel ready?", 1),
+        Utterance(Speaker.CLIENT, "What?", 1),
+    ]
+    model = ScriptedModel(*["Do you feel ready?"] * 2, "Shall we begin now?")
+    [reply] = Counselor(model, ScriptedScorer(), None).reply([Cue(Dialogue(0, tuple(said)))])
+    assert reply.utterance.text == "Shall we begin now?"
+    assert [(r.opening, "Start with" in r.prompt) for r in model.requests] == [
+        ("", True),
+        ("Do you", True),
+        ("", False),
+    ]
+
+
+@pytest.mark.parametrize("intention", load_intentions(), ids=lambda intention: intention.name)
+def test_one_intention_throughout_never_asks_for_the_same_thing_twice(intention):
+    dialogue, asked = Dialogue(0), []
+    for stage in map(load_protocol().stage, (4, 5)):
+        dialogue = dialogue.add(
+            Utterance(Speaker.CLIENT, "Yes.", stage.number - 1, transition=Transition.GOAL)
+        )
+        for _ in range(1 + len(stage.follow_ups)):
+            asked.append(plan(dialogue, intention)[-1])
+            dialogue = dialogue.add(Utterance(Speaker.COUNSELOR, "", stage.number, intention.name))
+            dialogue = dialogue.add(Utterance(Speaker.CLIENT, "No.", stage.number))
+    assert len(set(asked)) == len(asked)
+    assert (intention.then in asked) == bool(intention.then)
 
 
 def test_a_model_that_never_passes_gives_an_error_and_no_stock_text():
