@@ -7,13 +7,14 @@ from torch import Tensor
 
 from counseling.language.local.attention import GROWTH, Context
 from counseling.language.local.grammar import Grammar
+from counseling.language.local.hardware import cache_bytes
 from counseling.language.local.network import Network
 from counseling.language.local.sampling import Sampler
 from counseling.language.local.ticket import Ticket
 
 MAX_ACTIVE = 48
 PROMPT_TOKENS_PER_STEP = 128  # so that one long prompt does not hold up the other answers
-CACHE_BYTES = 2_400_000_000  # of contexts, those in use included; the longest unused go first
+CACHE_BYTES = cache_bytes()  # of contexts, those in use included; the longest unused go first
 WORTH_COPYING = 8  # tokens
 
 

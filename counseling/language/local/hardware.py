@@ -10,6 +10,7 @@ Precision = Literal["auto", "int8", "bfloat16", "float16", "float32"]
 LARGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 LARGE_NEEDS = 11 * 2**30  # of memory: a chat and a simulation each load their own copy
+ROOMY = 20 * 2**30  # of memory, from which each of the two can also keep twice the contexts
 
 
 def is_x86() -> bool:
@@ -20,3 +21,8 @@ def default_model() -> str:
     """The large model needs int8 on x86, or Apple's GPU, to answer within seconds."""
     fast = is_x86() or platform.system() == "Darwin"
     return LARGE if fast and psutil.virtual_memory().total >= LARGE_NEEDS else SMALL
+
+
+def cache_bytes() -> int:
+    """How much a model may keep of what it has read."""
+    return 4_800_000_000 if psutil.virtual_memory().total >= ROOMY else 2_400_000_000
