@@ -34,7 +34,8 @@ if TYPE_CHECKING:
 
 
 def current_conditions(scorer: ScorerName, team: Team | None) -> Conditions:
-    return Conditions.of(build_counselor(Scheme.RANDOM, scorer, team=team))
+    conditions = Conditions.of(build_counselor(Scheme.RANDOM, scorer, team=team))
+    return conditions.model_copy(update={"keyword_margin": settings.SAGE_KEYWORD_MARGIN})
 
 
 class Lab:
@@ -52,6 +53,7 @@ class Lab:
             plain, model=Metered(plain.model, self.meter), calibration=conditions.thresholds
         )
         self._is_local = isinstance(plain.model, LocalModel)
+        self._keyword_margin = conditions.keyword_margin
         self._clients: dict[str, Seat] = {}
 
     @cached_property
@@ -66,7 +68,7 @@ class Lab:
     def client(self, key: str) -> Seat:
         if key not in self._clients:
             prepare_seat(key)
-            self._clients[key] = seat(key, self.counselor.model)
+            self._clients[key] = seat(key, self.counselor.model, self._keyword_margin)
         return self._clients[key]
 
     def trainer(

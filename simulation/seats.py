@@ -31,7 +31,7 @@ def seat_choices(team: Team | None) -> dict[str, str]:
     return profiles | {str(version): label for version, label in ready}
 
 
-def seat(key: str, model: ChatModel | None = None) -> Seat:
+def seat(key: str, model: ChatModel | None = None, keyword_margin: float | None = None) -> Seat:
     """The key is one that `seat_choices` has given, now or earlier. It runs no model."""
     model = model or chat_model()
     name, _, manner = key.partition(":")
@@ -41,7 +41,8 @@ def seat(key: str, model: ChatModel | None = None) -> Seat:
         person, vectors = version.person, stored_vectors(version)
     else:
         person, vectors = load_examples()[name], _example_vectors(name)
-    return EcasClient(key, person, model, vectors, manner or "plain", settings.SAGE_KEYWORD_MARGIN)
+    margin = settings.SAGE_KEYWORD_MARGIN if keyword_margin is None else keyword_margin
+    return EcasClient(key, person, model, vectors, manner or "plain", margin)
 
 
 def prepare_seat(key: str) -> None:

@@ -27,6 +27,7 @@ class Conditions(Record):
     stage_thresholds: dict[int, float]
     prompts: dict[str, str]  # the text of each file
     libraries: dict[str, str]
+    keyword_margin: float | None = None  # of ECAs clients; None leaves it to the installation
 
     @classmethod
     def of(cls, counselor: Counselor) -> Self:

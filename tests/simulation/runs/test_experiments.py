@@ -100,6 +100,18 @@ def test_own_passages_are_frozen_in_the_record(client, scripted, run_jobs):
     assert "On hares." in scripted.requests[2].prompt
 
 
+def test_a_client_remembers_by_the_margin_that_the_experiment_began_with(
+    client, ecas_client, run_jobs, settings, monkeypatch
+):
+    margins = set()
+    monkeypatch.setattr("simulation.clients.role.retrieve", lambda *a: margins.add(a[-1]) or [])
+    settings.SAGE_KEYWORD_MARGIN = 2
+    launch(client, **SHORT, clients=[ecas_client.current_id])
+    settings.SAGE_KEYWORD_MARGIN = 0
+    run_jobs()
+    assert margins == {2}
+
+
 def test_the_estimate_is_a_guess_until_an_experiment_has_run(client, scripted, run_jobs):
     def estimate(**changes):
         return client.post(reverse("admin:simulation_experiment_estimate"), DESIGN | changes).text
