@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+BATCH_SIZE = 8  # each is padded to its longest text, which costs a processor more than it saves
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Embedder:
         model = _load(self.name)
         if not texts:
             return np.empty((0, model.get_embedding_dimension() or 0), dtype=np.float32)
-        rows = model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+        rows = model.encode(
+            list(texts), batch_size=BATCH_SIZE, normalize_embeddings=True, show_progress_bar=False
+        )
         return np.asarray(rows, dtype=np.float32)
 
 
