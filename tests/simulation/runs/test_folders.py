@@ -51,7 +51,9 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(scripted, tmp_
         PLAN.read_text(),
     )
     focused = "steps_per_update=64 prefix_share=0.9 start_stages=[3,10,11]"
-    smaller = smaller.replace("--steps 3000", f"--steps 768 --set {focused}")
+    smaller = re.sub(
+        r"--steps \d{4} --set", f"--steps 768 --prefixes {{run}}/prefixes --set {focused}", smaller
+    )
     smaller = smaller.replace("--sessions 15", "--sessions 15 --clients anxiety")
     (tmp_path / "plan.toml").write_text(smaller.replace("full-protocol ", ""))
     run = tmp_path / "run"
