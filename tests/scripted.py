@@ -10,7 +10,7 @@ import numpy as np
 
 from counseling.engine.scoring.risk import Risk
 from counseling.engine.screening import Screening
-from counseling.engine.weights import HIDDEN, INTENTIONS, STATE_SIZE, Card, Weights
+from counseling.engine.weights import INTENTIONS, Card, Weights
 from counseling.language.hub import ModelError
 
 FILLER = """amber brook cedar dawn ember fern grove harbor iris juniper kestrel lantern meadow
@@ -74,11 +74,8 @@ def scripted_embeddings(self, texts):
 
 def policy_that_favours(intention, by=100, label="Favouring", **card):
     """Weights that give this intention a lead, whatever the state."""
-    sizes = {"0": (HIDDEN, STATE_SIZE), "2": (HIDDEN, HIDDEN), "4": (INTENTIONS, HIDDEN)}
-    tensors = {f"{layer}.weight": np.zeros(size, np.float32) for layer, size in sizes.items()}
-    tensors |= {f"{layer}.bias": np.zeros(size[0], np.float32) for layer, size in sizes.items()}
-    tensors["4.bias"][intention] = by
-    return Weights.pack(tensors, Card.for_this_installation(label, 4).model_copy(update=card))
+    card = Card.for_this_installation(label, 4).model_copy(update=card)
+    return Weights.constant(by * np.eye(INTENTIONS)[intention], card)
 
 
 def scripted_screen(texts):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -67,6 +68,13 @@ class Weights:
     @classmethod
     def pack(cls, tensors: dict[str, NDArray[np.float32]], card: Card) -> Self:
         return cls.read(save(tensors, {"card": card.model_dump_json()}), card.label)
+
+    @classmethod
+    def constant(cls, logits: Sequence[float], card: Card) -> Self:
+        """An actor that rates the intentions alike in every state."""
+        tensors = {name: np.zeros(shape, np.float32) for name, shape in _SHAPES.items()}
+        tensors["4.bias"][:] = logits
+        return cls.pack(tensors, card)
 
     @classmethod
     def open(cls, path: Path) -> Self:

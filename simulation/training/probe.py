@@ -4,7 +4,7 @@ Each point is played several times. Within one of these branches the seven inten
 random draws, the client's among them, so what differs is the intention's doing.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -16,9 +16,12 @@ from scipy import stats
 from counseling.engine.counselor import Counselor
 from counseling.engine.dialogue import Dialogue, Transition
 from counseling.engine.intentions import load_intentions
+from counseling.engine.policies import WINDOW
+from counseling.engine.weights import Card, Weights
 from counseling.language import model_thread
 from counseling.language.embeddings import Embedder
 from simulation.clients.seat import Seat
+from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.rollout import Rollout, exchange
 from simulation.training.prefixes import Prefix
 from simulation.training.rewards import REWARDS
@@ -26,6 +29,7 @@ from simulation.training.settings import Settings
 
 BRANCHES = 2
 SHUFFLES = 2000
+CERTAIN = 100  # a lead in logits that leaves the other intentions no chance of being drawn
 
 Floats = NDArray[np.float64]
 
@@ -95,6 +99,13 @@ def findings(points: Sequence[Point]) -> dict[str, Any]:
             for name in REWARDS
         },
     }
+
+
+def best_intention(goal_scores: Mapping[str, float], conditions: Conditions) -> Weights:
+    """A policy that always takes the intention that scored best: a yardstick for trained ones."""
+    best = max(goal_scores, key=goal_scores.__getitem__)
+    card = Card.for_this_installation(f"always {best}", WINDOW, conditions=conditions.summary)
+    return Weights.constant([CERTAIN * (each.name == best) for each in load_intentions()], card)
 
 
 def _distances(texts: Sequence[str], shape: tuple[int, ...]) -> dict[str, float]:

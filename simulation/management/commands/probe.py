@@ -12,10 +12,10 @@ from counseling.engine.scoring.models import ScorerName
 from simulation.evaluation.conditions import Conditions
 from simulation.folders.commands import FolderCommand, read_prefixes
 from simulation.folders.folder import RECORD, Folder
-from simulation.folders.records import EvaluationRecord
+from simulation.folders.records import POLICY, EvaluationRecord
 from simulation.lab import Lab
 from simulation.training.prefixes import Prefix
-from simulation.training.probe import Point, findings, try_intentions
+from simulation.training.probe import Point, best_intention, findings, try_intentions
 
 POINTS, MAX_POINTS = 20, 200
 
@@ -55,7 +55,10 @@ class Command(FolderCommand):
                 self.report(f"{number} of {len(wanted)} points")
                 if not self.has_time():
                     break
-        return {"finished": len(points) == len(wanted), **findings(points)}
+        finished, found = len(points) == len(wanted), findings(points)
+        if finished and found["points"]:
+            folder.write(POLICY, best_intention(found["goal_score"], record.conditions).data)
+        return {"finished": finished, **found}
 
     def _begin(self, folder: Folder, source: Path | None) -> ProbeRecord:
         played = source and Folder(source).read(RECORD, EvaluationRecord)
