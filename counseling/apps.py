@@ -9,6 +9,7 @@ from django.core import checks
 from django.db.models.signals import post_migrate
 from pydantic import ValidationError
 
+from counseling.engine.policies import RandomPolicy
 from counseling.engine.scoring.models import ScorerName
 from counseling.engine.weights import Weights
 from counseling.language.hub import ModelError
@@ -31,7 +32,7 @@ def check_model_settings(**kwargs: Any) -> list[checks.Error]:
         for name, allowed in (("SAGE_GOAL_SCORER", ScorerName), ("SAGE_PRECISION", Precision))
         if getattr(settings, name) not in get_args(allowed)
     ]
-    if settings.SAGE_POLICY:
+    if settings.SAGE_POLICY not in ("", RandomPolicy.name):
         try:
             Weights.open(Path(settings.SAGE_POLICY)).check()
         except ModelError as error:

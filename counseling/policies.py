@@ -12,7 +12,9 @@ from sage_web.accounts.models import Team
 
 
 def installed_policy() -> Weights | None:
-    """The file that SAGE_POLICY names, or else the one shipped with Sage, if there is one."""
+    """The file that SAGE_POLICY names, or else Sage's own. `random` asks for none."""
+    if RandomPolicy.name == settings.SAGE_POLICY:
+        return None
     if settings.SAGE_POLICY:
         return Weights.open(Path(settings.SAGE_POLICY))
     return Weights.open(weights.SHIPPED) if weights.SHIPPED.exists() else None

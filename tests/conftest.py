@@ -135,8 +135,9 @@ def install_model(monkeypatch):
 
 
 @pytest.fixture
-def scripted(install_model, monkeypatch):
-    """Puts stand-ins in the place of every model, and gives the chat model."""
+def scripted(install_model, monkeypatch, settings):
+    """Puts stand-ins in the place of every model, uses no policy, and gives the chat model."""
+    settings.SAGE_POLICY = "random"
     monkeypatch.setattr("counseling.backends.goal_scorer", lambda name: ScriptedScorer())
     monkeypatch.setattr("counseling.engine.screening._screen", scripted_screen)
     return install_model(ScriptedModel())

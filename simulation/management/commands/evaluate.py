@@ -42,7 +42,7 @@ class Command(FolderCommand):
         add("--seed", type=int, help="of the first session; default: 1")
         add("--split", choices=[split.value for split in Split], help="default: test")
         add("--scorer", choices=get_args(ScorerName))
-        add("--policy", nargs="+", type=Path, help="files, or folders of `train`; default: chat's")
+        add("--policy", nargs="+", type=Path, help="files, or runs' folders; default: chat's")
         add("--also-sampled", **flag, help="run each policy once more, drawing its intentions")
         add("--thresholds", nargs="+", type=float, help="values of τ")
         add("--backbones", nargs="+", help="models for the counselor")
@@ -92,7 +92,10 @@ class Command(FolderCommand):
                     raise CommandError(f"{given['passages']}: {error}") from None
         paths = [path / POLICY if path.is_dir() else path for path in given.get("policy", [])]
         policies = [Weights.open(path) for path in paths]
-        if not (begun or policies) and (usual := chat_policy(self.team)):
+        needs_one = Scheme.DEEPSAGE in chosen.get("schemes", list(Scheme)) and not (
+            begun or policies
+        )
+        if needs_one and (usual := chat_policy(self.team)):
             policies = [usual]
         if policies:
             chosen["policies"] = [policy.name for policy in policies]

@@ -1,6 +1,7 @@
 """`sage ship_policy`: makes a tested policy the default of every installation, with its card."""
 
 from argparse import ArgumentParser
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,13 @@ from django.template.loader import render_to_string
 
 from counseling.engine import weights
 from counseling.engine.schemes import Scheme
-from counseling.engine.weights import Weights
+from counseling.engine.weights import Card, Weights
 from simulation.evaluation.results import MEASURES, Outcome, Results
 from simulation.evaluation.seeds import Split
 from simulation.folders.commands import problems_named
 from simulation.folders.folder import RECORD, Folder
 from simulation.folders.records import EvaluationRecord
+from simulation.training.settings import Settings
 
 REPORTED = ("ssr", "exchanges", "forced_rate")
 
@@ -38,6 +40,8 @@ class Command(BaseCommand):
                 "comparisons": [
                     (MEASURES[c.measure], c) for c in results.comparisons if c.measure in REPORTED
                 ],
+                "choices": _choices(results),
+                "training": _training(policy.card),
             }
             target = Folder(weights.SHIPPED.parent)
             target.write("README.md", render_to_string("simulation/policies/card.md", context))
@@ -58,3 +62,22 @@ def _tested(folder: Folder) -> tuple[EvaluationRecord, Results]:
     if sum(outcome.state != "unfinished" for outcome in outcomes) < len(design.cells):
         raise CommandError(f"{folder.path} is not finished. `evaluate` goes on with it.")
     return record, Results(design, outcomes)
+
+
+def _choices(results: Results) -> list[tuple[str, float]]:
+    """Each intention's share of the policy's replies, the most frequent first."""
+    arm = results.design.arms[0].label
+    chosen = Counter(name for o in results.outcomes if o.arm == arm for _, name in o.intentions)
+    return [(name, count / chosen.total()) for name, count in chosen.most_common()]
+
+
+def _training(card: Card) -> list[tuple[str, dict[str, object]]]:
+    defaults = Settings().model_dump(mode="json", exclude={"reward"})
+    return [
+        ("Models", {name: value for name, value in card.conditions.items() if value}),
+        (
+            "Reward, and settings that differ from the defaults",
+            {n: v for n, v in card.settings.items() if (n, v) not in defaults.items()},
+        ),
+        ("Length", {name: card.results.get(name) for name in ("steps", "episodes", "failures")}),
+    ]

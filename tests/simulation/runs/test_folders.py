@@ -31,7 +31,9 @@ def sage(*arguments):
     return json.loads(out.getvalue())
 
 
-def test_the_plan_finds_the_one_intention_that_works_and_ships_it(scripted, tmp_path, monkeypatch):
+def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
+    scripted, tmp_path, monkeypatch, settings
+):
     """With a client who, in three stages, says no unless the reply begins by normalizing."""
     fitting = scripted._fitting
 
@@ -46,7 +48,7 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(scripted, tmp_
     scripted._fitting = write
     monkeypatch.setattr("counseling.engine.checks.repeats", lambda *_: False)  # slow, and no part
     smaller = re.sub(
-        r"(?m)(-sessions (?:5|6|3)|--steps 384)\b",
+        r"(?m)(-sessions (?:5|10|3)|--steps 384)\b",
         lambda m: m[0].split()[0] + " 1",
         PLAN.read_text(),
     )
@@ -67,6 +69,13 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(scripted, tmp_
     assert max(probe["goal_rate"], key=probe["goal_rate"].get) == "Normalize"
     assert probe["p_one_is_better"] < 0.05
     assert probe["reward_follows_goal"]["progress"] == pytest.approx(1)
+    constant = [
+        turn.intention
+        for session in Folder(run / "validation").sessions().values()
+        for turn in session.turns
+        if turn.intention and "always Normalize" in session.arm
+    ]
+    assert set(constant) == {"Normalize"}
     found = {
         c["measure"]: c for c in json.loads((run / "test/result.json").read_text())["comparisons"]
     }
@@ -78,6 +87,7 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(scripted, tmp_
     ]
     assert len(set.union(*seeds)) == sum(map(len, seeds))
 
+    settings.SAGE_POLICY = ""
     monkeypatch.setattr("counseling.engine.weights.SHIPPED", tmp_path / "data" / "p.safetensors")
     with pytest.raises(CommandError, match="used validation seeds"):
         call_command("ship_policy", run / "validation")
@@ -87,6 +97,8 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(scripted, tmp_
     assert re.search(
         r"\| anxiety \| SSR \| deepsage − random \| 15 \| 0\.\d+ \| 0\.0\d+ \| yes", card
     )
+    assert re.search(r"Its choices in the test: Normalize \d+%", card)
+    assert "steps_per_update `64`" in card
 
 
 def test_the_probe_finds_nothing_where_intentions_change_no_answer(tmp_path):
