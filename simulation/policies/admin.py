@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from counseling.engine.weights import MAX_LABEL
 from counseling.language.hub import ModelError
 from counseling.models import Policy
+from counseling.policies import installed_policy
 from sage_web.accounts.access import current_member
 from sage_web.research import TeamAdmin, attachment, job_state, site
 from simulation.charts import COLOURS, Chart
@@ -98,6 +99,7 @@ class PolicyAdmin(TeamAdmin[Policy]):
     submit_label = "Add"
     form = PolicyForm
     list_display = ["name", "reward", "trained_with", "steps", "goal_rate", "chat", "created_at"]
+    change_list_template = "simulation/policies/list.html"
     results_template = "simulation/policies/policy.html"
 
     @admin.display
@@ -127,6 +129,9 @@ class PolicyAdmin(TeamAdmin[Policy]):
             self.page("<uuid:object_id>/chat/", self.chat_view, "chat"),
             self.page("<uuid:object_id>/policy.safetensors", self.file_view, "file"),
         ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"installed": installed_policy()})
 
     def save_model(self, request: HttpRequest, obj: Policy, form: Any, change: bool) -> None:
         obj.pk = add_policy(actor=current_member(request), weights=form.cleaned_data["weights"]).pk

@@ -111,6 +111,14 @@ def test_a_chat_keeps_the_policy_that_was_chosen_when_it_began(
     assert client.get(f"{first}policy.safetensors").content == policy_that_favours(2).data
 
 
+def test_the_list_says_what_chats_use_when_the_team_has_chosen_none(client, settings, tmp_path):
+    url, installed = reverse("admin:counseling_policy_changelist"), policy_that_favours(0)
+    assert "draw their intentions at random" in client.get(url).text
+    settings.SAGE_POLICY = tmp_path / "installed.safetensors"
+    settings.SAGE_POLICY.write_bytes(installed.data)
+    assert f"this installation’s policy, {installed.name}" in client.get(url).text
+
+
 def test_a_file_that_does_not_fit_is_not_added(client):
     assert "mine.safetensors is not a policy" in upload(client, b"weights").text
     assert (
