@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from counseling.chat.actions import send_message, start_chat
 from counseling.chat.responder import respond
+from counseling.engine.weights import SHIPPED, Weights
 from counseling.models import Policy
 from sage_web.jobs.kinds import KINDS
 from sage_web.jobs.runner import run_job
@@ -117,6 +118,20 @@ def test_the_list_says_what_chats_use_when_the_team_has_chosen_none(client, sett
     settings.SAGE_POLICY = tmp_path / "installed.safetensors"
     settings.SAGE_POLICY.write_bytes(installed.data)
     assert f"this installation’s policy, {installed.name}" in client.get(url).text
+
+
+def test_the_shipped_policy_steers_new_chats_and_not_those_begun_without_it(
+    counselor, client_for, settings
+):
+    earlier = start_chat(actor=counselor)
+    settings.SAGE_POLICY = ""
+    new, shipped = start_chat(actor=counselor), Weights.open(SHIPPED)
+    assert SHIPPED.with_name("README.md").read_text().startswith(f"# Policy {shipped.name}\n")
+    assert intention_in(new)
+    urls = [reverse("counseling:chat", args=[chat.pk]) for chat in (earlier, new)]
+    pages = [client_for(counselor).get(url).text for url in urls]
+    assert [f"the policy {shipped.name}" in page for page in pages] == [False, True]
+    assert ["drawn at random" in page for page in pages] == [True, False]
 
 
 def test_a_file_that_does_not_fit_is_not_added(client):
