@@ -48,8 +48,8 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
     scripted._fitting = write
     monkeypatch.setattr("counseling.engine.checks.repeats", lambda *_: False)  # slow, and no part
     smaller = re.sub(
-        r"(?m)(-sessions (?:5|10|3)|--steps 384)\b",
-        lambda m: m[0].split()[0] + " 1",
+        r"(?m)(-sessions (?:5|10|3)|16 --sessions 15|--steps 384)\b",
+        lambda m: m[0].rpartition(" ")[0] + " 1",
         PLAN.read_text(),
     )
     focused = "steps_per_update=64 prefix_share=0.9 start_stages=[3,10,11]"
