@@ -9,11 +9,12 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from counseling.backends import build_counselor
+from counseling.engine.datafiles import load
 from counseling.language.entailment import Entailment
 from counseling.language.hub import ModelError
 from counseling.models import Policy, Session
 from simulation.folders.folder import Folder
-from simulation.management.commands.replicate import PLAN
+from simulation.management.commands.replicate import PLAN, Plan
 from simulation.models import Experiment
 
 SHORT = ["--schemes=naive", "--exchanges=3", "--clients=anxiety"]
@@ -47,17 +48,24 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
 
     scripted._fitting = write
     monkeypatch.setattr("counseling.engine.checks.repeats", lambda *_: False)  # slow, and no part
-    smaller = re.sub(
-        r"(?m)(-sessions (?:5|10|3)|16 --sessions 15|--steps 384)\b",
-        lambda m: m[0].rpartition(" ")[0] + " 1",
-        PLAN.read_text(),
+    smaller = {  # added to each step's options, where the last of a repeated one counts
+        "prefixes": "--sessions 1",
+        "progress": "steps_per_update=64 prefix_share=0.9 start_stages=[3,10,11]"  # more of --set
+        " --steps 768 --prefixes {run}/prefixes",
+        "validation": "--sessions 1",
+        "test": "--clients anxiety",
+        "test-focus": "--sessions 1",
+        "baselines": "--sessions 1 --schemes stage-prompt llm4cbt naive rab",
+        "unchecked": "--sessions 1",
+        "paper-reward": "--steps 1",
+    }
+    (tmp_path / "plan.toml").write_text(
+        "".join(
+            f'[[steps]]\nname = "{step.name}"\ncommand = "{step.command}"\n'
+            f'options = "{step.options} {smaller.get(step.name, "")}"\n'
+            for step in load(Plan, PLAN).steps
+        )
     )
-    focused = "steps_per_update=64 prefix_share=0.9 start_stages=[3,10,11]"
-    smaller = re.sub(
-        r"--steps \d{4} --set", f"--steps 768 --prefixes {{run}}/prefixes --set {focused}", smaller
-    )
-    smaller = smaller.replace("--sessions 15", "--sessions 15 --clients anxiety")
-    (tmp_path / "plan.toml").write_text(smaller.replace("full-protocol ", ""))
     run = tmp_path / "run"
 
     first = sage("replicate", run, "--plan", tmp_path / "plan.toml", "--until=validation")
