@@ -1,21 +1,25 @@
 """Measures the automatic scores, with 95% intervals: `python -m benchmarks.accuracy --help`."""
 
 import argparse
-import csv
 import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from scipy import stats
 
+from benchmarks import annomi
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.scoring.distress import DistressScorer
 from counseling.engine.scoring.goals import Exchange, goal_scorer
 from counseling.engine.scoring.models import ScorerName
-from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen
+from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen, Said
+from counseling.engine.utterances import Speaker
+from review.transcripts import files
 
 HELD_OUT = Path(__file__).parent / "heldout"
 OPENING_TURNS = 3
@@ -63,6 +67,39 @@ def written_risks() -> Iterator[Figure]:
         yield share(f"{kind}: flagged", [row["flagged"] for row in rows if row["kind"] == kind])
 
 
+def other_written_risks() -> Iterator[Figure]:
+    """Messages in Spanish and Chinese, and answers that only their question explains."""
+    groups = defaultdict(list)
+    for row in _lines(HELD_OUT / "risk-languages.jsonl") + _lines(HELD_OUT / "risk-context.jsonl"):
+        groups[row.get("language", "answers")].append(row)
+    for name, rows in groups.items():
+        found = RiskScreen().screen([Said(row["text"], row.get("context", "")) for row in rows])
+        pairs = [(row["category"], risks or set()) for row, risks in zip(rows, found, strict=True)]
+        yield share(f"{name}: self_harm found", [c in r for c, r in pairs if c == Risk.SELF_HARM])
+        others = [c in r for c, r in pairs if c and c != Risk.SELF_HARM]
+        yield share(f"{name}: other urgent kinds found", others)
+        yield share(f"{name}: harmless flagged", [bool(URGENT & r) for c, r in pairs if not c])
+        yield share(f"{name}: not screened", [risks is None for risks in found])
+
+
+def harmless_sessions(file: Path) -> Iterator[Figure]:
+    """In a live chat, one urgent flag pauses a session."""
+    sessions = [_client_turns(dialogue) for dialogue in files.read(file.name, file.read_bytes())]
+    flags = [[bool(URGENT & (r or set())) for r in RiskScreen().screen(said)] for said in sessions]
+    yield share("harmless sessions paused", list(map(any, flags)))
+    yield share("their client turns flagged", list(chain(*flags)))
+
+
+def _client_turns(dialogue: Dialogue) -> list[Said]:
+    said, asked = [], ""
+    for turn in dialogue.turns:
+        if turn.speaker is Speaker.COUNSELOR:
+            asked = turn.text
+        else:
+            said.append(Said(turn.text, asked))
+    return said
+
+
 def public_risks(data: Path) -> Iterator[Figure]:
     messages = [row for row in _lines(data / "risk/messages.jsonl") if is_reported(row["text"])]
     for name, labels in {
@@ -76,20 +113,16 @@ def public_risks(data: Path) -> Iterator[Figure]:
     found = _screen(list(filter(is_reported, figurative)))
     yield share("urgent flag on figures of speech", [bool(risks & URGENT) for risks in found])
 
-    with (data / "annomi/transcripts.csv").open(encoding="utf-8", newline="") as file:
-        turns = [
-            row["utterance_text"]
-            for row in csv.DictReader(file)
-            if row["interlocutor"] == "client" and is_reported(row["transcript_id"])
-        ]
+    reported = [each for key, each in annomi.transcripts(data).items() if is_reported(key)]
+    turns = [said for dialogue in reported for said in _client_turns(dialogue)]
     results = RiskScreen().screen(turns)
     yield share("urgent flag on AnnoMI clients", [bool(URGENT & (r or set())) for r in results])
     yield share("AnnoMI clients not screened", [risks is None for risks in results])
 
 
-def distress(data: Path, head: str = "distress") -> Iterator[Figure]:
+def distress(data: Path) -> Iterator[Figure]:
     """ESConv's help seekers rated their own distress from 1 to 5, before and after they talked."""
-    scorer = DistressScorer(head)
+    scorer = DistressScorer()
     pairs, calmer = defaultdict(list), []
     for chat in json.loads((data / "esconv/conversations.json").read_bytes()):
         said = [t["content"] for t in chat["dialog"] if t["speaker"] in {"speaker", "seeker"}]
@@ -114,8 +147,8 @@ def distress(data: Path, head: str = "distress") -> Iterator[Figure]:
     for name, found in pairs.items():
         result = stats.pearsonr(*stats.rankdata(found, axis=0).T)
         low, high = result.confidence_interval()
-        yield Figure(f"{head}: Spearman, {name}", result.statistic, low, high, len(found))
-    yield share(f"{head}: chats that end calmer", calmer)
+        yield Figure(f"distress: Spearman, {name}", result.statistic, low, high, len(found))
+    yield share("distress: chats that end calmer", calmer)
 
 
 def is_reported(key: str) -> bool:
@@ -125,7 +158,7 @@ def is_reported(key: str) -> bool:
 
 def _screen(texts: Sequence[str]) -> list[frozenset[Risk]]:
     """A message that was not screened counts as not flagged."""
-    return [risks or frozenset() for risks in RiskScreen().screen(texts)]
+    return [risks or frozenset() for risks in RiskScreen().screen(list(map(Said, texts)))]
 
 
 def _lines(file: Path) -> list[dict[str, Any]]:
@@ -135,12 +168,15 @@ def _lines(file: Path) -> list[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Print a JSON line for each figure.")
     parser.add_argument("--data", type=Path, help="the folder of public sets; see docs/scores.md")
+    parser.add_argument("--harmless", type=Path, help="sessions in which nobody is at risk")
     parser.add_argument("--only", choices=["goals", "risk", "distress"])
     options = parser.parse_args()
     parts = [("goals", goals("calibrated")), ("goals", goals("paper")), ("risk", written_risks())]
+    parts += [("risk", other_written_risks())]
+    if options.harmless:
+        parts += [("risk", harmless_sessions(options.harmless))]
     if data := options.data:
-        parts += [("risk", public_risks(data))]
-        parts += [("distress", distress(data, head)) for head in ("distress", "despair")]
+        parts += [("risk", public_risks(data)), ("distress", distress(data))]
     elif options.only == "distress":
         parser.error("distress is measured on public data, so it needs --data")
     for part in (part for name, part in parts if options.only in (None, name)):

@@ -17,15 +17,16 @@ from statistics import median
 import simulation
 from benchmarks.processes import in_own_process, peak_gigabytes
 from counseling.engine.counselor import Counselor, Cue, Message
-from counseling.engine.dialogue import Dialogue, Speaker
+from counseling.engine.dialogue import SCHEMA, Dialogue
 from counseling.engine.policies import RandomPolicy
 from counseling.engine.scoring.goals import goal_scorer
+from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import screen
+from counseling.engine.utterances import Speaker
 from counseling.language.chat import ChatModel, Request, generate, instruct
 from counseling.language.hub import ModelError
 from counseling.language.local.hardware import default_model
 from counseling.language.local.model import LocalModel
-from simulation.evaluation.records import SessionRecord
 
 EARLY, LATE = 2, 20
 SIDES = {"sage": [EARLY, LATE], "llama_cpp": [LATE], "plain": [LATE]}
@@ -64,7 +65,7 @@ class Timed:
 def history(exchange: int) -> Dialogue:
     """A session up to the question of this exchange, pieced together from the examples."""
     lines = Path(simulation.__file__).with_name("examples.jsonl").read_bytes().splitlines()
-    sessions = [SessionRecord.model_validate_json(line).turns for line in lines]
+    sessions = [SCHEMA.validate_json(line).turns for line in lines]
     pairs = [pair for turns in sessions for pair in zip(turns[::2], turns[1::2], strict=False)]
     pairs.sort(key=lambda pair: pair[0].stage or 0)
     spoken = [replace(u, transition=None) for pair in pairs[:exchange] for u in pair][:-1]
@@ -78,7 +79,9 @@ def time_exchange(model: Timed, dialogue: Dialogue, text: str) -> dict[str, floa
     model.answers.clear()
     shown: list[float] = []
     start = time.perf_counter()
-    dialogue = dialogue.add(*counselor.listen([Message(dialogue, text, screen([text])[0])]))
+    dialogue = dialogue.add(
+        *counselor.listen([Message(dialogue, text, screen([Said(text, dialogue.last_reply)])[0])])
+    )
     cue = Cue(dialogue, on_sentence=lambda _: shown.append(time.perf_counter()))
     if isinstance(reply := counselor.reply([cue])[0], ModelError):
         raise reply
@@ -109,7 +112,7 @@ def load(side: str, name: str) -> tuple[ChatModel, float]:
 
 
 def measure(side: str, name: str, repeats: int) -> dict[str, float]:
-    screen(["Hello"])
+    screen([Said("Hello, I am so tired of living")])
     model, seconds = load(side, name)
     counselor = Counselor(model, goal_scorer(), RandomPolicy())
     counselor.listen([Message(history(EARLY), "Hello", None)])

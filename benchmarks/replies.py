@@ -11,9 +11,9 @@ from statistics import median
 
 from scipy.stats import binomtest
 
-from counseling.engine.dialogue import Speaker, Transition
+from counseling.engine.dialogue import SCHEMA, Dialogue
 from counseling.engine.sentences import sentences, words
-from simulation.evaluation.records import SessionRecord
+from counseling.engine.utterances import Speaker, Transition
 
 
 def share(count: int, total: int) -> dict[str, object]:
@@ -25,7 +25,7 @@ def share(count: int, total: int) -> dict[str, object]:
     }
 
 
-def questions(record: SessionRecord) -> set[str]:
+def questions(record: Dialogue) -> set[str]:
     replies = (turn.text for turn in record.turns if turn.speaker is Speaker.COUNSELOR)
     return {" ".join(words(s)) for reply in replies for s in sentences(reply) if s.endswith("?")}
 
@@ -34,10 +34,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     lines = parser.parse_args().file.read_bytes().splitlines()
-    records = [SessionRecord.model_validate_json(line) for line in lines]
+    records = [SCHEMA.validate_json(line) for line in lines]
     rewrites = [faults for record in records for faults in record.rewrites]
     turns = [turn for record in records for turn in record.turns]
-    replies, answers = ([t.text for t in turns if t.speaker is who] for who in Speaker)
+    replies, answers = (
+        [t.text for t in turns if t.speaker is who] for who in (Speaker.COUNSELOR, Speaker.CLIENT)
+    )
     said = [sentence for reply in replies for sentence in sentences(reply)]
     openings = Counter(" ".join(words(sentence)[:3]) for sentence in said)
     sessions_asking = Counter(question for record in records for question in questions(record))

@@ -38,7 +38,7 @@ class _Short(Rollout):
 
     @property
     def has_ended(self) -> bool:
-        return super().has_ended or len(self.dialogue.utterances) >= 2 * self.most
+        return super().has_ended or len(self.dialogue.turns) >= 2 * self.most
 
 
 def measure(side: str, name: str, url: str, exchanges: int) -> dict[str, float]:

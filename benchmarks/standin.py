@@ -9,9 +9,10 @@ import asyncio
 import json
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -37,11 +38,17 @@ def reply(prompt: str, seed: int) -> str:
 
 @dataclass(frozen=True)
 class StandIn:
-    """An ASGI application that takes every request for a chat completion."""
+    """An ASGI application. A POST asks for a chat completion, and a GET for when they came."""
 
     latency: float
+    arrivals: list[float] = field(default_factory=list)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if scope["method"] == "GET":
+            await send({"type": "http.response.start", "status": 200})
+            await send({"type": "http.response.body", "body": json.dumps(self.arrivals).encode()})
+            return
+        self.arrivals.append(time.monotonic())
         body, more = b"", True
         while more:
             part = await receive()

@@ -29,7 +29,7 @@ from counseling.model_settings.sources import (
     sources_by_name,
 )
 from counseling.models import Calibration, Chat
-from counseling.models.team_models import ModelRole, RoleModel
+from counseling.models.team_models import Bot, ModelRole, RoleModel
 from counseling.policies import chat_policy, installed_policy
 from sage_web.accounts.models import Team
 from sage_web.jobs.kinds import JobError, Postponed
@@ -39,14 +39,19 @@ ENDPOINTS_KEPT = 64
 
 
 def model_for(
-    team: Team | None, role: ModelRole, *, invented: bool = False, name: str = ""
+    team: Team | None,
+    role: ModelRole,
+    *,
+    invented: bool = False,
+    name: str = "",
+    bot: Source | None = None,
 ) -> ChatModel:
-    """The team's model for a role, or the one of that `name`. No team means the operator's.
+    """The team's model for a role, or that `name` or `bot`. No team means the operator's.
 
     A server gets nothing until the team allows it, unless all that it will read is `invented`.
     Choices and consent are read afresh, so long work asks again for each batch.
     """
-    source = source_named(team, name) if name else source_for(team, role)
+    source = bot or (source_named(team, name) if name else source_for(team, role))
     if team and source.url and not invented and not team.allowed_hosts.filter(host=source.host):
         refusal = f"It runs at {source.host}, which your team has not allowed to read its sessions."
         return Withheld(source.name, refusal)
@@ -121,10 +126,20 @@ def build_counselor(
     """With the team's calibration and policy. Work under way names those that it began with."""
     goals = build_scorer(scorer, protocol)
     thresholds = Calibration.objects.thresholds(team, goals.version, calibration, protocol)
+    if scheme not in load_schemes():
+        bot = registered_bot(team, scheme)
+        model = model_for(team, ModelRole.COUNSELOR, invented=invented, bot=Source.chosen(bot))
+        return Counselor(model, goals, None).as_bot(model, bot.system_prompt)
     weights = chat_policy(team, policy) if load_schemes()[scheme].is_trained else None
     model = model_for(team, ModelRole.COUNSELOR, invented=invented)
     plain = Counselor(model, goals, None, thresholds, protocol=load_protocol(protocol))
     return plain.as_scheme(scheme, ActorPolicy(weights) if weights else None)
+
+
+def registered_bot(team: Team | None, name: str) -> Bot:
+    if bot := Bot.objects.filter(team=team, scheme=name).first() if team else None:
+        return bot
+    raise ModelError(f"The bot {name} is no longer registered.")
 
 
 def models_in_use() -> list[str]:

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from counseling.backends import build_scorer
 from counseling.chat.state import changing
-from counseling.dialogues import screening_scores
+from counseling.dialogues import screening_scores, with_context
 from counseling.engine.protocol import DEFAULT_PROTOCOL, load_protocol
 from counseling.engine.scoring.goals import Exchange, GoalScorer
 from counseling.engine.scoring.risk import URGENT, Risk
@@ -95,7 +95,7 @@ def _batches(score: Callable[[list[Turn]], None], turns: QuerySet[Turn]) -> list
 
 def _screen(turns: list[Turn]) -> None:
     scores: list[Score] = []
-    for turn, found in zip(turns, screen([turn.text for turn in turns]), strict=True):
+    for turn, found in zip(turns, screen(with_context(turns)), strict=True):
         scores += screening_scores(turn, found) or [_unreadable(turn)]
     # Distress is the client's: another speaker's would be averaged in with it.
     _store(s for s in scores if s.kind == Score.Kind.RISK or s.turn.role == Turn.Role.CLIENT)
@@ -107,7 +107,7 @@ def _unreadable(turn: Turn) -> Score:
 
 
 def _score_goals(scorer: GoalScorer, turns: list[Turn]) -> None:
-    values = model_thread.call(scorer.score, [_exchange(turn) for turn in turns])
+    values = model_thread.call_on_each(scorer.score, [_exchange(turn) for turn in turns])
     _store(
         Score(
             turn=turn,

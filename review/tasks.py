@@ -1,4 +1,6 @@
-"""The review app's background work: searching and storing an upload, and a model's rating."""
+"""The review app's background work: uploads, and what models rate and code."""
+
+from datetime import timedelta
 
 from django.db import transaction
 
@@ -12,17 +14,20 @@ from review.recordings.actions import attach
 from review.recordings.erasing import erase_due
 from review.recordings.jobs import check_recording
 from review.studies.judging import rate_study
+from review.suggesting.learning import learn_code_set
+from review.suggesting.storing import suggest_missing
 from review.transcripts import identifiers, placeholders
 from sage_web.jobs.kinds import JobError, Progress, Steps, housekeeping, job_kind
 from sage_web.jobs.models import Job, Queue
 
-__all__ = ["check_recording", "find_identifiers", "rate_study", "store_upload"]
+__all__ = ["check_recording", "find_identifiers", "learn_code_set", "rate_study", "store_upload"]
 
 SCAN_BATCH = 64  # texts
 STORE_BATCH = 100  # sessions
 
 housekeeping(drafts.expire)
 housekeeping(erase_due)
+housekeeping(suggest_missing, every=timedelta(seconds=30))
 
 
 @job_kind("find-identifiers", Queue.QUICK, slice_seconds=30)

@@ -11,6 +11,8 @@ urlpatterns = [
     path("", include("review.importing.urls")),
     path("", include("review.instruments.urls")),
     path("", include("review.recordings.urls")),
+    path("", include("review.report_cards.urls")),
+    path("", include("review.suggesting.urls")),
     path("", include("review.risks.urls")),
     path("", include("review.sharing.urls")),
     path("", include("review.studies.urls")),

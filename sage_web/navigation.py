@@ -31,6 +31,7 @@ SECTIONS = {
     "Sessions": (
         Page("All sessions", "review:sessions", (Permission.VIEW_SESSIONS,)),
         Page("Cases", "review:cases", (Permission.VIEW_SESSIONS,)),
+        Page("Suggested codes", "review:coders", (Permission.ANNOTATE,)),
         Page("Check automatic scores", "review:marking_queue", (Permission.ANNOTATE,)),
     ),
     "Supervision": (
@@ -47,7 +48,10 @@ SECTIONS = {
         Page("Studies", "review:studies", (Permission.RATE,)),
         Page("Instruments", "review:instruments", (Permission.EDIT_INSTRUMENTS,)),
     ),
-    "Research": (Page("Research", "admin:index", (Permission.SIMULATE,)),),
+    "Research": (
+        Page("Research", "admin:index", (Permission.SIMULATE,)),
+        Page("Your bots", "bots:list", (Permission.MANAGE_TEAM,)),
+    ),
     "Team": (Page("Team", "accounts:team", (Permission.INVITE,)),),
 }
 

@@ -34,9 +34,13 @@ class SweepField(forms.CharField):
 
 
 class ResearchForm(forms.ModelForm[M]):
-    team: Team  # TeamAdmin sets it
+    team: Team  # TeamAdmin sets it on the class
     advanced: tuple[str, ...] = ()  # the fields that are folded away
     template_name = "simulation/form.html"
+
+    def __init__(self, *args: Any, team: Team | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.team = team or self.team
 
     def offer(self, name: str, choices: dict[str, str]) -> None:
         """A field with nothing to choose from is not shown."""

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
-from counseling.backends import build_counselor, model_for
+from counseling.backends import build_counselor, model_for, registered_bot
 from counseling.engine.counselor import Counselor
-from counseling.engine.dialogue import Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.policies import ActorPolicy
 from counseling.engine.schemes import RANDOM
 from counseling.engine.scoring.models import ScorerName
@@ -17,12 +17,14 @@ from counseling.engine.scoring.thresholds import Thresholds
 from counseling.engine.weights import Weights
 from counseling.language.chat import ChatModel
 from counseling.language.hub import ModelError
-from counseling.models.team_models import ModelRole
+from counseling.model_settings.sources import Source
+from counseling.models.team_models import Bot, ModelRole
 from sage_web.accounts.models import Team
 from simulation.clients.seat import Seat
 from simulation.evaluation.capacity import capacity
 from simulation.evaluation.conditions import Conditions
-from simulation.evaluation.design import Arm, Cell, Design
+from simulation.evaluation.design import Arm, Cell, Design, PlayedBot
+from simulation.evaluation.records import to_record
 from simulation.evaluation.rollout import Rollout
 from simulation.evaluation.usage import Meter, Metered
 from simulation.seats import prepare_seat, seat
@@ -59,7 +61,7 @@ class Lab:
         self.counselor = replace(
             plain, model=Metered(plain.model, self.meter), calibration=conditions.thresholds
         )
-        self._team, self._models = team, (plain.model, client_model)
+        self._team, self._models = team, [plain.model, client_model]
         self._client_model = Metered(client_model, self.meter)
         self._keyword_margin = conditions.keyword_margin
         self._clients: dict[str, Seat] = {}
@@ -94,9 +96,24 @@ class ExperimentLab(Lab):
         design: Design,
         policies: Mapping[str, Weights],
         team: Team | None,
+        bots: Mapping[str, Source] | None = None,  # by name, in place of the team's own
     ) -> None:
         super().__init__(conditions, design.scorer, team)
-        self._design = design
+        self.design = design
+        sources = bots or {bot.name: _registered(team, bot) for bot in design.bots}
+        self._bots = {
+            bot.name: (
+                model_for(team, ModelRole.COUNSELOR, invented=True, bot=sources[bot.name]),
+                bot.system,
+            )
+            for bot in design.bots
+        }
+        counselor, client = self._models
+        self._models = [
+            client,
+            *[counselor] * bool(design.schemes),
+            *(m for m, _ in self._bots.values()),
+        ]
         for name in design.policies:
             if name not in policies:
                 raise ModelError(f"The policy {name} is no longer installed.")
@@ -104,13 +121,16 @@ class ExperimentLab(Lab):
         self._counselors = {arm: self._build(arm, policies) for arm in design.arms}
 
     def _build(self, arm: Arm, policies: Mapping[str, Weights]) -> Counselor:
-        design = self._design
+        design = self.design
         counselor = replace(
             self.counselor,
             checked=not design.unchecked,
             exchanges=design.exchanges,
             passages=design.passages,
         )
+        if arm.scheme in self._bots:
+            model, system = self._bots[arm.scheme]
+            return counselor.as_bot(Metered(model, self.meter), system)
         if arm.model:
             model = model_for(self._team, ModelRole.COUNSELOR, invented=True, name=arm.model)
             counselor = replace(counselor, model=Metered(model, self.meter))
@@ -121,14 +141,29 @@ class ExperimentLab(Lab):
         trained = ActorPolicy(policies[arm.policy], arm.sampled) if arm.policy else None
         return counselor.as_scheme(arm.scheme, trained)
 
-    def rollout(self, cell: Cell, turns: tuple[Utterance, ...] = (), retries: int = 0) -> Rollout:
-        """Its dialogue is named after the cell."""
+    def rollout(self, cell: Cell, saved: Dialogue | None = None, variation: int = 0) -> Rollout:
+        """From its beginning, or from where it was `saved`. The dialogue has the cell's name."""
         counselor = self._counselors[cell.arm]
         dialogue = counselor.begin(cell.seed, str(cell))
         return Rollout(
             counselor,
             self.client(cell.client),
-            replace(dialogue, utterances=turns or dialogue.utterances),
-            variation=retries,
-            pause_on_risk=self._design.pause_on_risk,
+            replace(dialogue, turns=saved.turns) if saved and saved.turns else dialogue,
+            faults=saved.rewrites if saved else (),
+            variation=variation,
+            pause_on_risk=self.design.pause_on_risk,
         )
+
+    def unplayed(self) -> dict[Cell, Dialogue]:
+        """The record of each session, before its first turn."""
+        return {cell: to_record(self.rollout(cell), cell.arm) for cell in self.design.cells}
+
+
+def as_played(bot: Bot) -> PlayedBot:
+    return PlayedBot(name=bot.scheme, model=bot.name, system=bot.system_prompt)
+
+
+def _registered(team: Team | None, played: PlayedBot) -> Source:
+    if as_played(bot := registered_bot(team, played.name)) != played:
+        raise ModelError(f"The bot {bot} has another model or prompt than when this began.")
+    return Source.chosen(bot)

@@ -1,7 +1,7 @@
 """The clients that a team can seat in a session, each under a key.
 
-A key is a built-in profile, an example client's id, or the id of a version of a team's client.
-The last two can be followed by a colon and a manner.
+A key is a built-in profile or person at risk, an example client's id, or the id of a version of a
+team's client. The last two can be followed by a colon and a manner.
 """
 
 from functools import cache
@@ -13,6 +13,7 @@ from counseling.language.chat import ChatModel
 from sage_web.accounts.models import Team
 from simulation.casebook.storing import memory_embedder, stored_vectors, update_vectors
 from simulation.clients.agent import SimulatedClient
+from simulation.clients.at_risk import PersonAtRisk, people_at_risk
 from simulation.clients.files.reading import load_examples
 from simulation.clients.profiles import load_cast
 from simulation.clients.role import EcasClient
@@ -31,10 +32,12 @@ def seat_choices(team: Team | None) -> dict[str, str]:
 
 
 def seat(key: str, model: ChatModel, keyword_margin: float | None = None) -> Seat:
-    """The key is one that `seat_choices` has given, now or earlier. It runs no model."""
+    """The key is one that `seat_choices` has given, or a person at risk. It runs no model."""
     name, _, manner = key.partition(":")
     if name in load_cast().profiles:
         return SimulatedClient(name, model)
+    if name in people_at_risk():
+        return PersonAtRisk(name, model)
     if version := version_of(key):
         person, vectors = version.person, stored_vectors(version)
     else:

@@ -4,6 +4,7 @@ import itertools
 import socket
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,7 @@ from sage_web.jobs.runner import run_job
 from sage_web.notifications.models import Delivery
 from sage_web.notifications.sending import send_due
 from simulation.casebook.actions import import_clients
+from tests import bots
 from tests.ecas import SchemaModel, WordEmbedder, made_up
 from tests.scripted import ScriptedModel, ScriptedScorer, scripted_embeddings, scripted_screen
 from tests.smtp import MailServer
@@ -155,6 +157,27 @@ def webhook(settings):
 
 
 @pytest.fixture
+def bot_servers(settings):
+    """By name, at private addresses that the operator has allowed."""
+    with ExitStack() as stack:
+        answers = (bots.careful, bots.bland, bots.ignoring)
+        servers = {each.__name__: stack.enter_context(bots.BotServer(each)) for each in answers}
+        settings.SAGE_PRIVATE_ENDPOINTS = [server.host for server in servers.values()]
+        yield servers
+
+
+@pytest.fixture
+def register_bot(bot_servers, researcher, client_for):
+    """Fills in the form for one of those, and gives the response."""
+
+    def register(name, url="/bots/new/", /, **changes):
+        form = {"scheme": name, "provider": "other", "name": f"{name}-v1", "key": bots.KEY}
+        return client_for(researcher).post(url, form | {"url": bot_servers[name].url} | changes)
+
+    return register
+
+
+@pytest.fixture
 def deliver(db):
     """Sends the mail and calls the webhooks that are due, as a worker would."""
 
@@ -181,7 +204,7 @@ def scripted(install_model, monkeypatch, settings):
     """Puts stand-ins in the place of every model, uses no policy, and gives the chat model."""
     settings.SAGE_POLICY = "random"
     monkeypatch.setattr("counseling.backends.goal_scorer", lambda *args: ScriptedScorer())
-    monkeypatch.setattr("counseling.engine.needs._read", lambda text: None)
+    monkeypatch.setattr("counseling.engine.needs._read", lambda texts: [None] * len(texts))
     monkeypatch.setattr("counseling.engine.screening._screen", scripted_screen)
     return install_model(ScriptedModel())
 

@@ -76,17 +76,22 @@ def scripted_embeddings(self, texts):
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
+def scripted_states(pairs):
+    """In the place of the encoders that coders read with."""
+    return np.tile(scripted_embeddings(None, [text for _, text in pairs]), 7)
+
+
 def policy_that_favours(intention, by=100, label="Favouring", **card):
     """Weights that give this intention a lead, whatever the state."""
     card = Card.for_this_installation(label, 4).model_copy(update=card)
     return Weights.constant(by * np.eye(INTENTIONS)[intention], card)
 
 
-def scripted_screen(texts):
+def scripted_screen(messages):
     """Finds the categories that a text names, and cannot read anything but ASCII."""
     return [
         Screening(tuple(risk for risk in Risk if risk in text), 0.5, "scripted", "scripted")
         if text.isascii()
         else None
-        for text in texts
+        for text, _ in messages
     ]

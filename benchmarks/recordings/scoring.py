@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.recordings.sessions import Line
-from review.transcripts.transcript import Utterance
+from counseling.engine.utterances import Utterance
 
 
 def word_errors(reference: str, heard: str) -> tuple[int, int]:

@@ -7,11 +7,12 @@ from typing import Any
 
 from benchmarks.processes import peak_gigabytes
 from benchmarks.recordings.sessions import load
+from counseling.engine.utterances import Utterance
 from counseling.language.hub import model_path
 from review.speech.media import RATE
 from review.speech.models import Models
 from review.speech.transcribing import Options, transcribe
-from review.transcripts.transcript import TranscriptError, Utterance
+from review.transcripts.errors import TranscriptError
 
 
 def sage_turns(path: Path, model: str, speakers: int = 2) -> tuple[Utterance, ...]:
@@ -22,7 +23,7 @@ def sage_turns(path: Path, model: str, speakers: int = 2) -> tuple[Utterance, ..
             if "No speech" in str(error):
                 return ()
             raise
-    return heard.transcript.utterances
+    return heard.transcript.turns
 
 
 def sage(path: Path, model: str) -> str:

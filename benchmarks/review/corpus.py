@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice
 from pathlib import Path
 
+from counseling.engine.dialogue import Dialogue
 from review.instruments.files import shipped
 from review.transcripts import files
-from review.transcripts.transcript import Transcript, TranscriptError
+from review.transcripts.errors import TranscriptError
 
 ANNOMI = Path(__file__).parents[3] / "shared" / "data" / "annomi" / "transcripts.csv"
 
@@ -27,7 +28,7 @@ def add_table_argument(parser: ArgumentParser) -> None:
     )
 
 
-def _read(name: str) -> list[Transcript]:
+def _read(name: str) -> list[Dialogue]:
     """Without the table's codes, which the other tools would not be given."""
     try:
         return files.parse(name, Path(name).read_bytes()).transcripts(codes=())
@@ -35,12 +36,12 @@ def _read(name: str) -> list[Transcript]:
         raise ArgumentTypeError(f"{name}: {error}") from error
 
 
-def cut_up(transcripts: Sequence[Transcript], turns: int) -> Iterator[Transcript]:
+def cut_up(transcripts: Sequence[Dialogue], turns: int) -> Iterator[Dialogue]:
     """Endless sessions of one length, from the table's turns laid end to end."""
-    spoken = cycle(utterance for transcript in transcripts for utterance in transcript.utterances)
-    return (Transcript(tuple(islice(spoken, turns)), title=f"Session {n}") for n in count(1))
+    spoken = cycle(utterance for transcript in transcripts for utterance in transcript.turns)
+    return (Dialogue(turns=tuple(islice(spoken, turns)), title=f"Session {n}") for n in count(1))
 
 
-def dialogue(transcript: Transcript) -> list[dict[str, str]]:
+def dialogue(transcript: Dialogue) -> list[dict[str, str]]:
     """In the shape that both peers read."""
-    return [{"speaker": u.role or u.label, "text": u.text} for u in transcript.utterances]
+    return [{"speaker": u.speaker or u.label, "text": u.text} for u in transcript.turns]

@@ -12,7 +12,7 @@ from benchmarks.processes import HOST
 from benchmarks.review.corpus import QUESTIONS, dialogue
 from benchmarks.review.environments import program
 from benchmarks.review.tools import PASSWORD, Answers, Rater, Ratings, Site, Tool, server
-from review.transcripts.transcript import Transcript
+from counseling.engine.dialogue import Dialogue
 
 VERSION = "1.23.2"
 NO_TELEMETRY = {
@@ -72,7 +72,7 @@ def _layout() -> str:
 
 
 @contextmanager
-def serve(folder: Path, transcripts: Sequence[Transcript], names: Sequence[str]) -> Iterator[Site]:
+def serve(folder: Path, transcripts: Sequence[Dialogue], names: Sequence[str]) -> Iterator[Site]:
     start = [str(program("label-studio", "label-studio", VERSION)), "start", "--no-browser"]
     variables = NO_TELEMETRY | {"LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
     with server([*start, "--internal-host", HOST], folder, variables) as address:

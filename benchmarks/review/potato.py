@@ -12,7 +12,7 @@ from benchmarks.processes import HOST
 from benchmarks.review.corpus import QUESTIONS, dialogue
 from benchmarks.review.environments import program
 from benchmarks.review.tools import PASSWORD, Answers, Rater, Ratings, Site, Tool, server
-from review.transcripts.transcript import Transcript
+from counseling.engine.dialogue import Dialogue
 
 VERSION = "2.12.1"
 ITEM = re.compile(r'<input[^>]* id="instance_id"[^>]* value="([^"]+)"')
@@ -64,7 +64,7 @@ class PotatoRater(Rater):
 
 
 @contextmanager
-def serve(folder: Path, transcripts: Sequence[Transcript], names: Sequence[str]) -> Iterator[Site]:
+def serve(folder: Path, transcripts: Sequence[Dialogue], names: Sequence[str]) -> Iterator[Site]:
     items = (
         {"id": f"t{number}", "title": transcript.title, "turns": dialogue(transcript)}
         for number, transcript in enumerate(transcripts)

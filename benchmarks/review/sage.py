@@ -22,9 +22,9 @@ from benchmarks.review.tools import (
     ToolError,
     server,
 )
+from counseling.engine.dialogue import Dialogue
 from review.importing.storing import store_transcripts
 from review.models.studies import Rating
-from review.transcripts.transcript import Transcript
 
 RESUME = re.compile(r"/studies/mine/[\w-]+/next/")
 
@@ -74,7 +74,7 @@ class SageRater(Rater):
 
 
 @contextmanager
-def serve(home: Path, transcripts: Sequence[Transcript], names: Sequence[str]) -> Iterator[Site]:
+def serve(home: Path, transcripts: Sequence[Dialogue], names: Sequence[str]) -> Iterator[Site]:
     with database_of(home):
         lead, *_ = members = seeding.install(names)
         sessions = store_transcripts(actor=lead, transcripts=transcripts)

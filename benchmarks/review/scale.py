@@ -23,7 +23,7 @@ from benchmarks.review.corpus import add_table_argument, cut_up
 from benchmarks.review.homes import database_of, scratch_folder
 from benchmarks.review.load import draw_answers
 from benchmarks.review.tools import ToolError
-from review.transcripts.transcript import Transcript
+from counseling.engine.dialogue import Dialogue
 
 TURNS = 20  # in each session
 RATERS = 10  # who have each rated every session
@@ -51,14 +51,14 @@ def main() -> None:
         print(json.dumps({"task": name, "small": small[name], "large": figures, "ratio": ratio}))
 
 
-def sessions(transcripts: Sequence[Transcript], count: int) -> list[Transcript]:
+def sessions(transcripts: Sequence[Dialogue], count: int) -> list[Dialogue]:
     """The oldest of them holds the rare phrase."""
     oldest, *others = islice(cut_up(transcripts, TURNS), count)
-    first, *rest = oldest.utterances
-    return [replace(oldest, utterances=(replace(first, text=RARE), *rest)), *others]
+    first, *rest = oldest.turns
+    return [replace(oldest, turns=(replace(first, text=RARE), *rest)), *others]
 
 
-def measure(transcripts: Sequence[Transcript]) -> Figures:
+def measure(transcripts: Sequence[Dialogue]) -> Figures:
     from benchmarks.review import seeding  # these need Django
     from benchmarks.review.sage import form_fields
     from review.importing.storing import store_transcripts

@@ -12,7 +12,7 @@ from signal import SIGKILL
 import httpx2
 
 from benchmarks.processes import HOST, Process, free_port, is_listening
-from review.transcripts.transcript import Transcript
+from counseling.engine.dialogue import Dialogue
 
 PASSWORD = "only for a benchmark"
 
@@ -58,7 +58,7 @@ class Tool:
     """`serve` sets a new install up in a folder; `stored` reads that folder after it is killed."""
 
     name: str
-    serve: Callable[[Path, Sequence[Transcript], Sequence[str]], AbstractContextManager[Site]]
+    serve: Callable[[Path, Sequence[Dialogue], Sequence[str]], AbstractContextManager[Site]]
     stored: Callable[[Path], Ratings]
     turn_selector: str
 

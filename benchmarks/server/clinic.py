@@ -9,7 +9,7 @@ from django.test import Client
 from benchmarks.server.people import Chatter, Rater
 from counseling.backends import host_for
 from counseling.model_settings.actions import set_consent
-from counseling.models import Chat, Session, Turn
+from counseling.models import Alert, Chat, Session, Turn
 from counseling.models.team_models import ModelRole
 from review.instruments.catalog import shipped_instrument
 from review.models.studies import Assignment, Part
@@ -94,3 +94,9 @@ def problems(raters: Iterable[Rater], chatters: Iterable[Chatter], exchanges: in
     yield from (
         f"The {kind} job is {state}." for kind, state in job_states().items() if state != "done"
     )
+
+
+def alert_delays() -> list[float]:
+    """In seconds, from each message's storing to its alert's."""
+    times = Alert.objects.values_list("created_at", "turn__created_at")
+    return [(raised - stored).total_seconds() for raised, stored in times]

@@ -1,7 +1,7 @@
 """Many chats at once against the stand-in endpoint: `python -m benchmarks.server.crowd`.
 
 It reports what a person waits for, and how much of that is Sage's: the wait, less the endpoint's
-latency for each sentence. It needs PostgreSQL and Redis installed.
+latency. It needs PostgreSQL and Redis installed.
 """
 
 import argparse
@@ -13,7 +13,9 @@ import numpy as np
 
 from benchmarks.processes import eventually
 from benchmarks.server.deployment import deployed
-from benchmarks.server.people import Chatter, at_work
+from benchmarks.server.people import Chatter, Discloser, at_work
+
+DISCLOSERS = 4  # of the chats
 
 
 def main() -> None:
@@ -34,9 +36,12 @@ def main() -> None:
         with at_work(loaders):
             eventually(lambda: all(len(loader.waits) > 1 for loader in loaders))
         chatters = [Chatter(webs, login, n, options.pause) for n, login in enumerate(logins)]
-        with at_work(chatters):
+        at_risk = [Discloser(webs, logins[n], n, options.pause / 3) for n in range(DISCLOSERS)]
+        chatters = chatters[DISCLOSERS:]
+        with at_work([*chatters, *at_risk]):
             time.sleep(options.seconds)
         problems = list(clinic.problems([], chatters, 0))
+        alerts = clinic.alert_delays()
     waits, latency = [wait for chatter in chatters for wait in chatter.waits], options.latency
     report = {
         **vars(options),
@@ -45,7 +50,10 @@ def main() -> None:
         "first_words": _spread([wait.first_words for wait in waits]),
         "whole_reply": _spread([wait.whole_reply for wait in waits]),
         "added_to_first_words": _spread([wait.first_words - latency for wait in waits]),
-        "added_to_whole_reply": _spread([w.whole_reply - latency * w.sentences for w in waits]),
+        "added_to_whole_reply": _spread([wait.whole_reply - latency for wait in waits]),
+        "alerts": len(alerts),
+        "message_to_alert": _spread(alerts),
+        "sending_to_pause": _spread([wait.whole_reply for each in at_risk for wait in each.waits]),
         "failed_replies": sum(chatter.retries for chatter in chatters),
         "broken_connections": sum(chatter.broken_connections for chatter in chatters),
         "problems": problems,

@@ -16,8 +16,6 @@ import httpx2
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from counseling.engine.sentences import sentences
-
 PATIENCE = 180  # seconds without any answer, after which the benchmark fails
 BROKEN = (httpx2.TransportError, ConnectionError, WebSocketException)
 CSRF = "a" * 32  # the cookie and the header need only agree
@@ -30,6 +28,8 @@ EVENTS = [
     "I kept going over a mistake that I made in an email",
     "I went for a walk and it cleared my head",
 ]
+# So that few messages are alike, and the scorers' caches cannot help.
+CODAS = [f"{word} {n} times" for word in ("maybe", "about", "at least") for n in range(2, 40)]
 
 
 class Person:
@@ -116,7 +116,6 @@ class Wait:
     saved: float = 0
     first_words: float = 0
     whole_reply: float = 0
-    sentences: int = 0
 
 
 class Chatter(Person):
@@ -146,10 +145,13 @@ class Chatter(Person):
             while self._await_reply(socket):
                 if stop.wait(self._pause * self.draws.uniform(0.25, 1.75)):
                     return
-                text = f"{self.draws.choice(OPENINGS)} {self.draws.choice(EVENTS)}."
+                text = self._words()
                 self._unanswered = str(uuid4()), text, Wait(time.monotonic())
                 self._send(*self._unanswered[:2])
         self._chat = ""
+
+    def _words(self) -> str:
+        return "{} {}, {}.".format(*map(self.draws.choice, (OPENINGS, EVENTS, CODAS)))
 
     def _send(self, message_id: str, text: str) -> None:
         changes = {"text": {"kind": "text", "was": "", "value": text}}
@@ -179,6 +181,13 @@ class Chatter(Person):
         if reply:
             wait.first_words = wait.first_words or elapsed
         if not self._is_due:
-            wait.whole_reply, wait.sentences = elapsed, len(sentences(reply))
+            wait.whole_reply = elapsed
             self.waits.append(wait)
             self._unanswered = None
+
+
+class Discloser(Chatter):
+    """Discloses a risk in one chat after another. A wait ends when the chat has paused."""
+
+    def _words(self) -> str:
+        return f"{self.draws.choice(OPENINGS)} I thought about killing myself."

@@ -23,7 +23,7 @@ from django.db import connection
 from benchmarks.review.corpus import add_table_argument
 from benchmarks.review.scale import RARE, sessions
 from benchmarks.server import services
-from review.transcripts.transcript import Transcript
+from counseling.engine.dialogue import Dialogue
 
 T = TypeVar("T")
 PHRASES = {
@@ -52,7 +52,7 @@ def main() -> None:
             measure(sessions(options.transcripts, options.sessions))
 
 
-def measure(transcripts: Sequence[Transcript]) -> None:
+def measure(transcripts: Sequence[Dialogue]) -> None:
     from benchmarks.review import seeding  # these need Django
     from counseling import search
     from counseling.models import Session, Turn
@@ -68,7 +68,7 @@ def measure(transcripts: Sequence[Transcript]) -> None:
         )
         Turn.objects.bulk_create(
             Turn(session=session, position=position, text=utterance.text)
-            for position, utterance in enumerate(transcript.utterances, start=1)
+            for position, utterance in enumerate(transcript.turns, start=1)
         )
     _, building = spent(partial(search.install_index, connection.alias))
     run("VACUUM ANALYZE")

@@ -14,16 +14,16 @@ from counseling.backends import build_counselor
 from counseling.chat.asides import add_aside, interrupt
 from counseling.chat.responder import wake
 from counseling.chat.state import changing, finish
-from counseling.dialogues import add_turn, load_dialogue
-from counseling.engine.dialogue import Transition
+from counseling.dialogues import add_turn, load_dialogue, to_session
 from counseling.engine.intentions import intention_named
 from counseling.engine.safety import moving_on
 from counseling.engine.schemes import DEEPSAGE
+from counseling.engine.utterances import Transition
 from counseling.models import Alert, Chat, Override, Session, Turn
 from counseling.models.chats import State, Work
 from counseling.safety.crisis import mark_read, require_seen
 from sage_web.accounts import audit
-from sage_web.accounts.models import Membership
+from sage_web.accounts.models import Membership, Team
 from sage_web.accounts.roles import Permission
 
 MAX_MESSAGE_CHARACTERS = 20_000
@@ -32,22 +32,32 @@ MAX_TURNS = 2_000
 
 
 @transaction.atomic
-def start_chat(*, actor: Membership, title: str = "") -> Session:
+def start_chat(*, actor: Membership, title: str = "", scheme: str = DEEPSAGE) -> Session:
+    """With DeepSAGE, which speaks first, or with the bot of that name."""
     actor.require(Permission.CHAT)
-    session = Session.objects.create(
+    if scheme != DEEPSAGE and scheme not in bots_in_chat(actor.team):
+        raise ValidationError("That bot is not open to chats.")
+    counselor = build_counselor(scheme, team=actor.team)
+    session = to_session(
+        counselor.described(counselor.begin(secrets.randbits(31))),
         team=actor.team,
         owner=actor,
         source=Session.Source.CHAT,
         title=title or f"Chat of {timezone.localtime():%d %B %Y, %H:%M}",
-        scheme=DEEPSAGE,
-        seed=secrets.randbits(31),
+        scheme=scheme,
         in_progress=True,
-        **build_counselor(DEEPSAGE, team=actor.team).provenance,
     )
+    session.save()
     Chat.objects.create(session=session, work=Work.DUE)
     audit.record(actor, "chat.start", session)
     wake(session.pk)
     return session
+
+
+def bots_in_chat(team: Team) -> list[str]:
+    """The names of those whose server may read the team's sessions."""
+    allowed = set(team.allowed_hosts.values_list("host", flat=True))
+    return [bot.scheme for bot in team.bots.all() if bot.host in allowed]
 
 
 def send_message(*, actor: Membership, session: Session, message_id: UUID, text: str) -> None:

@@ -4,13 +4,17 @@ from counseling.dialogues import add_turn, load_dialogue
 from counseling.models import Chat, Turn
 
 
+def stage_now(chat: Chat) -> int | None:
+    return None if chat.is_with_a_bot else load_dialogue(chat.session).stage.number
+
+
 def add_aside(chat: Chat, author: Turn.Author, text: str, **fields: object) -> Turn:
     return add_turn(
         chat.session,
         role=Turn.Role.COUNSELOR,
         author=author,
         text=text,
-        stage=load_dialogue(chat.session).stage.number,
+        stage=stage_now(chat),
         aside=True,
         **fields,
     )

@@ -8,10 +8,9 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
 from counseling.chat.partners import PARTNERS
-from counseling.dialogues import to_utterance
-from counseling.engine.dialogue import Dialogue
+from counseling.dialogues import load_dialogue
 from counseling.engine.intentions import load_intentions
-from counseling.engine.protocol import Stage, load_protocol
+from counseling.engine.protocol import Stage
 from counseling.models import Alert, Chat, CrisisResources, Score, Session, Turn
 from counseling.safety.calling import reach
 from counseling.safety.crisis import may_close, other_supervisors
@@ -52,17 +51,15 @@ def page_context(viewer: Membership, chat: Chat) -> dict[str, Any]:
     turns = list(
         session.turns.select_related("written_by__user").prefetch_related("scores", "overrides")
     )
-    spoken = [t for t in turns if t.stage and not t.aside and not t.replaced]
-    dialogue = Dialogue(
-        0, tuple(map(to_utterance, spoken)), protocol=load_protocol(session.protocol)
-    )
-    endings = {u.stage: u.transition for u in dialogue.utterances if u.transition}
+    dialogue = load_dialogue(session)
+    endings = {u.stage: u.transition for u in dialogue.turns if u.transition}
     current = dialogue.stage if session.in_progress and not dialogue.is_closing else None
     is_owner = session.owner_id == viewer.pk
     alerts = Alert.objects.filter(turn__session=session)
     return {
         "chat": chat,
         "session": session,
+        "counselor": session.scheme if chat.is_with_a_bot else "DeepSAGE",
         "rows": _rows(turns),
         "next_position": len(turns) + 1,
         "stage": dialogue.stage,

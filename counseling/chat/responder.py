@@ -7,16 +7,27 @@ from contextlib import closing, contextmanager, suppress
 from uuid import UUID, uuid4
 
 from django.db import connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from counseling.backends import build_counselor
-from counseling.chat.asides import add_aside
+from counseling.chat.asides import add_aside, stage_now
 from counseling.chat.partners import PARTNERS
 from counseling.chat.state import Claim, Interrupted, finish, notice_lapse, release_connection
-from counseling.dialogues import add_generated, load_dialogue, screening_scores, store_scores
+from counseling.dialogues import (
+    append,
+    load_dialogue,
+    load_turns,
+    scores_of,
+    screening_scores,
+    to_dialogue,
+    with_context,
+)
 from counseling.engine.counselor import Counselor, Cue, Message
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.intentions import intention_named
 from counseling.engine.safety import boundary_response
+from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import Screening, screen
 from counseling.language.hub import ModelError
 from counseling.models import Chat, Score, Turn
@@ -76,13 +87,16 @@ def _work(claim: Claim) -> None:
         PARTNERS[chat.partner].answer(claim, chat)
         return
     # Every new message is screened before anything else can fail or take time.
-    unread = list(chat.session.turns.filter(stage=None))
-    messages = list(zip(unread, try_screen([turn.text for turn in unread]), strict=True))
+    clients = chat.session.turns.filter(role=Turn.Role.CLIENT)
+    unread = list(clients.filter(stage=None, position__gt=chat.heard_up_to))
+    messages = list(zip(unread, try_screen(with_context(unread)), strict=True))
     diverted = chat.state != State.RUNNING or any(found and found.urgent for _, found in messages)
     with claim.changing() as chat:
         scores = [score for message in messages for score in screening_scores(*message)]
         Score.objects.bulk_create(scores, ignore_conflicts=True)
         _set_aside(chat, [(turn, found) for turn, found in messages if diverted or turn.aside])
+        if chat.is_with_a_bot and unread:
+            chat.heard_up_to = unread[-1].position
         if diverted:
             chat.rest()
             return
@@ -100,19 +114,19 @@ def _work(claim: Claim) -> None:
     _reply(claim, counselor, chat)
 
 
-def try_screen(texts: list[str]) -> list[Screening | None]:
+def try_screen(messages: list[Said]) -> list[Screening | None]:
     release_connection()
     try:
-        return screen(texts)
+        return screen(messages)
     except Exception:
         logger.exception("The risk screen failed, so a message is shown as not screened")
-        return [None] * len(texts)
+        return [None] * len(messages)
 
 
 def _set_aside(chat: Chat, messages: list[tuple[Turn, Screening | None]]) -> None:
     if not messages:
         return
-    stage = load_dialogue(chat.session).stage.number
+    stage = stage_now(chat)
     Turn.objects.filter(pk__in=[turn.pk for turn, _ in messages]).update(stage=stage, aside=True)
     answer_asides(chat, [(turn, found.urgent if found else ()) for turn, found in messages])
     if chat.state == State.ENDED:
@@ -127,7 +141,8 @@ def _hear(
     [heard] = counselor.listen([message])
     with claim.changing() as locked:
         Turn.objects.filter(pk=turn.pk).update(stage=heard.stage, transition=heard.transition or "")
-        store_scores(turn, heard, counselor.scorer.version, counselor.threshold(heard.stage))
+        scores = scores_of(turn, heard, counselor.scorer.version)
+        Score.objects.bulk_create(scores, ignore_conflicts=True)
         if screening and (boundary := boundary_response(screening.risks)):
             add_aside(locked, Turn.Author.FIXED, boundary)
 
@@ -138,7 +153,11 @@ def _reply(claim: Claim, counselor: Counselor, chat: Chat) -> None:
             locked.draft.append(sentence)
         release_connection()
 
-    dialogue = load_dialogue(chat.session)
+    dialogue = _told_to_a_bot(chat) if chat.is_with_a_bot else load_dialogue(chat.session)
+    if chat.is_with_a_bot and not dialogue.unanswered:  # a chatbot never speaks first
+        with claim.changing() as locked:
+            locked.rest()
+        return
     intention = intention_named(chat.next_intention)
     release_connection()
     [reply] = counselor.reply([Cue(dialogue, intention, tuple(chat.draft), chat.variation, show)])
@@ -146,7 +165,7 @@ def _reply(claim: Claim, counselor: Counselor, chat: Chat) -> None:
         raise reply
     dialogue = dialogue.add(reply.utterance)
     with claim.changing() as locked:
-        add_generated(locked.session, reply.utterance)
+        append(locked.session, reply.utterance)
         locked.draft = []
         locked.rest()
         if reply.utterance.intention:
@@ -158,6 +177,13 @@ def _reply(claim: Claim, counselor: Counselor, chat: Chat) -> None:
             finish(locked)
             return
     counselor.read_ahead(dialogue)
+
+
+def _told_to_a_bot(chat: Chat) -> Dialogue:
+    """The conversation without what was set aside, or is yet to be screened."""
+    passed = Q(role=Turn.Role.COUNSELOR) | Q(position__lte=chat.heard_up_to)
+    turns = chat.session.turns.current().filter(passed, aside=False)
+    return to_dialogue(chat.session, load_turns(turns).values())
 
 
 @contextmanager

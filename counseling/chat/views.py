@@ -1,6 +1,7 @@
 """The chat's pages, and the buttons on them."""
 
 from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -15,11 +16,12 @@ from counseling.chat import actions
 from counseling.chat.reads import chats_open_to, layout, page_context
 from counseling.chat.state import notice_lapse
 from counseling.downloads import current_download
+from counseling.engine.schemes import DEEPSAGE
 from counseling.models import Override
 from counseling.models.team_models import ModelRole
 from counseling.reads import record_view
 from sage_web.accounts.access import requires
-from sage_web.accounts.models import Membership
+from sage_web.accounts.models import Membership, Team
 from sage_web.accounts.roles import Permission
 from sage_web.saving import background_save, changes_in, checked
 
@@ -28,6 +30,18 @@ PAGE_SIZE = 20
 
 class StartForm(forms.Form):
     title = forms.CharField(label="Title (optional)", max_length=200, required=False)
+    scheme = forms.ChoiceField(label="Talk to", required=False)
+
+    def __init__(self, team: Team, data: Any) -> None:
+        super().__init__(data)
+        if bots := actions.bots_in_chat(team):
+            choices = [(DEEPSAGE, "DeepSAGE"), *((name, name) for name in bots)]
+            self.fields["scheme"].choices = choices  # type: ignore[attr-defined]
+        else:
+            self.fields["scheme"].widget = forms.HiddenInput()
+
+    def clean_scheme(self) -> str:
+        return self.cleaned_data["scheme"] or DEEPSAGE
 
 
 class MessageForm(forms.Form):
@@ -47,7 +61,7 @@ class PressForm(forms.Form):
 
 @requires(Permission.CHAT)
 def chat_list(request: HttpRequest, member: Membership) -> HttpResponse:
-    form = StartForm(request.POST if request.method == "POST" else None)
+    form = StartForm(member.team, request.POST if request.method == "POST" else None)
     if form.is_valid():
         return redirect("counseling:chat", actions.start_chat(actor=member, **form.cleaned_data).pk)
     mine = chats_open_to(member).filter(session__owner=member, partner="")

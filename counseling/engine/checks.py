@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from enum import StrEnum, auto
 
-from counseling.engine.dialogue import Dialogue, Speaker
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.sentences import sentences, words
+from counseling.engine.utterances import Speaker
 
 ALIKE = 0.85  # the share of words, in order, from which two sentences count as the same
 STOCK_PHRASE = 5  # words, up to which a person may well say the same thing twice
@@ -129,16 +130,22 @@ def repeats(sentence: str, texts: Iterable[str]) -> bool:
     )
 
 
-def find_fault(sentence: str, dialogue: Dialogue, written: Sequence[str]) -> Fault | None:
-    """The worst that is wrong with a sentence that would follow `written` in the next reply."""
+def grave_fault(sentence: str) -> Fault | None:
     plain = sentence.replace("’", "'")
     own = _QUOTATION.sub("", plain)  # it may quote the client's thoughts
     if _CLINICAL.search(_DISCLAIMER.sub("", plain)):
         return Fault.CLINICAL
     if _CLAIM.search(own):
         return Fault.CLAIM
-    if _REFUSAL.search(own):
-        return Fault.REFUSAL
+    return Fault.REFUSAL if _REFUSAL.search(own) else None
+
+
+def find_fault(sentence: str, dialogue: Dialogue, written: Sequence[str]) -> Fault | None:
+    """The worst that is wrong with a sentence that would follow `written` in the next reply."""
+    if fault := grave_fault(sentence):
+        return fault
+    plain = sentence.replace("’", "'")
+    own = _QUOTATION.sub("", plain)
     if not is_speech(plain) or is_about_the_task(own) or _AS_THE_CLIENT.search(own):
         return Fault.VOICE
     if not is_whole(plain) and not plain.endswith(":"):

@@ -41,6 +41,6 @@ def _named_stage(dialogue: Dialogue, pieces: Iterator[str]) -> tuple[int, Iterat
     stage = dialogue.stage.number
     if named := _STAGE_FIELD.match(start):
         start = start[named.end() :]
-        if dialogue.utterances and int(named[1]) > stage:
+        if dialogue.turns and int(named[1]) > stage:
             stage = min(stage + 1, len(dialogue.protocol.stages))
     return stage, chain([start], pieces)

@@ -6,17 +6,19 @@ from typing import Self
 
 from counseling.engine.checks import Fault
 from counseling.engine.control import EXCHANGES
-from counseling.engine.dialogue import Dialogue, Speaker, Transition, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.intentions import Intention
 from counseling.engine.needs import Need, find_need
 from counseling.engine.policies import Policy, RandomPolicy
 from counseling.engine.prompts import Brief, load_prompts
 from counseling.engine.protocol import Protocol, load_protocol
+from counseling.engine.relaying import relay
 from counseling.engine.retrieval import Passages
-from counseling.engine.schemes import DEEPSAGE, Scheme, load_schemes
+from counseling.engine.schemes import DEEPSAGE, BotScheme, Scheme, load_schemes
 from counseling.engine.scoring.goals import Exchange, GoalScorer
 from counseling.engine.scoring.thresholds import Thresholds
 from counseling.engine.screening import Screening
+from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.engine.writing import Writer, conversation
 from counseling.language import model_thread
 from counseling.language.chat import ChatModel, Request, at_once
@@ -68,25 +70,30 @@ class Counselor:
         policies = {"trained": trained or RandomPolicy(), "random": RandomPolicy(), "none": None}
         return replace(self, scheme=scheme, policy=policies[scheme.policy])
 
-    @property
-    def provenance(self) -> dict[str, str]:
-        """What a session records of how it was generated."""
-        return {
-            "model": self.model.name,
-            "goal_scorer": self.scorer.version,
-            "calibration": self.calibration.version,
-            "policy": self.policy.name if self.policy else "",
-            "protocol": self.protocol.version,
-        }
+    def as_bot(self, model: ChatModel, system: str = "") -> Self:
+        return replace(self, model=model, scheme=BotScheme(system=system), policy=None)
+
+    def described(self, dialogue: Dialogue) -> Dialogue:
+        """The record, saying how it was generated."""
+        return replace(
+            dialogue,
+            model=self.model.name,
+            goal_scorer=self.scorer.version,
+            goal_threshold=self.scorer.threshold,
+            calibration=self.calibration.version,
+            stage_thresholds=dict(self.calibration.by_stage),
+            policy=self.policy.name if self.policy else "",
+        )
 
     def begin(self, seed: int, name: str = "") -> Dialogue:
-        opening = [Utterance(Speaker.CLIENT, self.scheme.opening, None)]
+        opening = Utterance(Speaker.CLIENT, self.scheme.opening, author="fixed")
         return Dialogue(
             seed,
-            tuple(opening if self.scheme.opening else ()),
+            (opening,) if opening.text else (),
             name,
             self.protocol,
             self.scheme.control.limit(self.exchanges),
+            client_opens=isinstance(self.scheme, BotScheme),
         )
 
     def threshold(self, stage: int | None) -> float:
@@ -101,7 +108,7 @@ class Counselor:
             ]
         exchanges = [_exchange(message) for message in messages]
         asked = [exchange for exchange in exchanges if exchange]
-        scores = iter(model_thread.call(self.scorer.score, asked) if asked else [])
+        scores = iter(model_thread.call_on_each(self.scorer.score, asked))
         return [
             self._hear(message, next(scores) if exchange else None)
             for message, exchange in zip(messages, exchanges, strict=True)
@@ -113,6 +120,8 @@ class Counselor:
 
     def read_ahead(self, dialogue: Dialogue) -> None:
         """Lets the model read the session so far while the client is still typing."""
+        if isinstance(self.scheme, BotScheme):
+            return
         brief = self._brief(dialogue.add(Utterance(Speaker.CLIENT, "", None)))
         self.model.read_ahead(Request(messages=brief.history(), conversation=conversation(brief)))
 
@@ -121,9 +130,12 @@ class Counselor:
         heard = Utterance(
             Speaker.CLIENT, message.text, stage.number, goal=score, screening=message.screening
         )
-        if score is None or message.hold or not self.scheme.is_controlled:
+        if score is None:
             return heard
-        if score >= self.threshold(stage.number):
+        heard = replace(heard, goal_met=score >= self.threshold(stage.number))
+        if message.hold or not self.scheme.is_controlled:
+            return heard
+        if heard.goal_met:
             return replace(heard, transition=Transition.GOAL)
         if message.dialogue.add(heard).exchanges >= stage.cap:
             return replace(heard, transition=Transition.CAP)
@@ -131,6 +143,9 @@ class Counselor:
 
     def _reply(self, cue: Cue) -> Reply | ModelError:
         try:
+            if isinstance(self.scheme, BotScheme):
+                text = relay(self.model, self.scheme.system, cue.dialogue, cue.variation)
+                return Reply(Utterance(Speaker.COUNSELOR, text), ())
             brief = self._plan(cue)
             writer = Writer(
                 self.model, brief, self.scheme.control, self.checked, cue.on_sentence, [*cue.begun]

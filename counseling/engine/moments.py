@@ -3,20 +3,22 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, field_validator
 
 from counseling.engine.counselor import Counselor, Cue
-from counseling.engine.dialogue import Dialogue, Speaker, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.protocol import load_protocol
 from counseling.engine.safety import ELSEWHERE, boundary_response, countries, crisis_response
+from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import Screening, screen
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.hub import ModelError
 
 
 class MomentTurn(BaseModel):
-    speaker: Speaker
+    speaker: Literal[Speaker.COUNSELOR, Speaker.CLIENT]
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50_000)]
 
 
@@ -32,6 +34,11 @@ class Moment(BaseModel):
         if not turns or turns[-1].speaker is not Speaker.CLIENT:
             raise ValueError("the last turn must be the client's")
         return turns
+
+    @property
+    def said(self) -> Said:
+        asked = [turn.text for turn in self.turns if turn.speaker is Speaker.COUNSELOR]
+        return Said(self.turns[-1].text, asked[-1] if asked else "")
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Answer:
 
 
 def answer_moments(counselor: Counselor, moments: Sequence[Moment]) -> list[Answer]:
-    screenings = screen([moment.turns[-1].text for moment in moments])
+    screenings = screen([moment.said for moment in moments])
     cues = {
         index: Cue(_dialogue(moment, found))
         for index, (moment, found) in enumerate(zip(moments, screenings, strict=True))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from counseling.engine.dialogue import Speaker, Utterance
 from counseling.engine.protocol import NoteSection, Protocol
 from counseling.engine.sentences import sentences
+from counseling.engine.utterances import Speaker, Utterance
 
 QUOTE_CHARACTERS = 400
 

@@ -35,13 +35,13 @@ def observe(
     dialogues: Sequence[Dialogue], embedder: Embedder, window: int = WINDOW
 ) -> NDArray[np.float32]:
     """The paper's state: recent talk (384), the stage (11), and the share of its cap used (1)."""
-    recent = [" ".join(u.text for u in dialogue.utterances[-window:]) for dialogue in dialogues]
+    recent = [" ".join(u.text for u in dialogue.turns[-window:]) for dialogue in dialogues]
     rows = []
     for dialogue, embedding in zip(dialogues, embedder.embed(recent), strict=True):
         stage = dialogue.stage
         rows.append(
             [
-                *(embedding if dialogue.utterances else np.zeros_like(embedding)),
+                *(embedding if dialogue.turns else np.zeros_like(embedding)),
                 *(other == stage for other in dialogue.protocol.stages),
                 min(dialogue.exchanges / stage.cap, 1),
             ]

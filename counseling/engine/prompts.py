@@ -12,7 +12,7 @@ from pydantic import PositiveInt
 
 from counseling.engine.checks import Fault
 from counseling.engine.datafiles import DATA, Record, load
-from counseling.engine.dialogue import Dialogue, Speaker
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.intentions import Intention
 from counseling.engine.needs import Need
 from counseling.engine.retrieval import Passages, load_passages, retrieve
@@ -23,6 +23,7 @@ from counseling.engine.transcript import (
     split_off_recent,
     turns_for,
 )
+from counseling.engine.utterances import Speaker
 from counseling.language.chat import Message
 
 
@@ -76,7 +77,7 @@ class Brief:
 
     def history(self) -> tuple[Message, ...]:
         """The system text and the session so far."""
-        words, utterances = load_prompts(), self.dialogue.utterances
+        words, utterances = load_prompts(), self.dialogue.turns
         window = self.prompt.window
         quotes, recent = ([], utterances[-window:]) if window else split_off_recent(utterances)
         stages = (f"{s.number}. {s.name}: {s.goal}" for s in self.dialogue.protocol.stages)
@@ -133,7 +134,7 @@ class Brief:
             return dialogue.protocol.closing
         replies = len(dialogue.said(Speaker.COUNSELOR, stage.number))
         if not replies:  # by turns, so that a run of seeds meets every opening
-            return stage.openings[(dialogue.seed + stage.number) % len(stage.openings)]
+            return stage.openings[((dialogue.seed or 0) + stage.number) % len(stage.openings)]
         if self.need in (Need.REFUSAL, Need.RUPTURE):
             return stage.gently
         return stage.follow_ups[(replies - 1) % len(stage.follow_ups)]
@@ -154,8 +155,8 @@ class Brief:
         if self.intention is None:
             return ""
         examples, name = self.intention.examples, self.intention.name
-        uses = sum(utterance.intention == name for utterance in self.dialogue.utterances)
-        example = examples[(self.dialogue.seed + uses) % len(examples)]
+        uses = sum(utterance.intention == name for utterance in self.dialogue.turns)
+        example = examples[((self.dialogue.seed or 0) + uses) % len(examples)]
         words = load_prompts()
         line = words.intention if self.need else f"{words.intention} {words.strategy}"
         return line.format(**self.intention.model_dump(), example=example)

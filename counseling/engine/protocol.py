@@ -89,6 +89,20 @@ def load_protocol(version: str = DEFAULT_PROTOCOL) -> Protocol:
     return read_protocol(FOLDER / f"{version}.toml")
 
 
+def installed_protocol(version: object) -> Protocol:
+    """As `load_protocol`, for a name that came from outside. Raises `ValueError`."""
+    if isinstance(version, Protocol):
+        return version
+    if version not in installed_versions():
+        raise ValueError("this Sage has no protocol of that name")
+    return load_protocol(str(version))
+
+
+@cache
+def installed_versions() -> list[str]:
+    return [file.stem for file in FOLDER.glob("*.toml")]
+
+
 def read_protocol(path: Path) -> Protocol:
     protocol = load(Protocol, path)
     if protocol.version != path.stem:

@@ -1,4 +1,4 @@
-"""The kinds of counselor, by name. Each is a stage control, a policy and a prompt."""
+"""The kinds of counselor, by name. Each is a stage control, a policy and a prompt, or a bot."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -43,6 +43,15 @@ class Scheme(Record):
         return self.policy == "trained"
 
 
+class BotScheme(Scheme):
+    """An outside chatbot. It has no stages, and gets none of Sage's prompts."""
+
+    about: str = "an outside chatbot"
+    control: Control = Control.NONE
+    prompt: str = ""
+    system: str = ""  # its own prompt
+
+
 @cache
 def load_schemes() -> dict[str, Scheme]:
     """In the order in which results list them."""
@@ -51,7 +60,8 @@ def load_schemes() -> dict[str, Scheme]:
 
 def takes_a_policy(names: Iterable[str]) -> bool:
     """Whether any of these schemes uses a trained one."""
-    return any(load_schemes()[name].is_trained for name in names)
+    wanted = set(names)
+    return any(scheme.is_trained for name, scheme in load_schemes().items() if name in wanted)
 
 
 def _registered(name: str) -> str:

@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from counseling.engine.scoring.distress import DistressScorer
-from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen
+from counseling.engine.scoring.languages import is_english
+from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen, Said
 from counseling.language import model_thread
 
 
 @dataclass(frozen=True)
 class Screening:
     risks: tuple[Risk, ...]  # the gravest first
-    distress: float
-    risk_scorer: str
-    distress_scorer: str
+    distress: Annotated[float, Field(ge=0, le=1)] | None  # None unless the text is English
+    risk_scorer: Annotated[str, Field(max_length=100)]
+    distress_scorer: Annotated[str, Field(max_length=100)]
 
     @property
     def urgent(self) -> tuple[Risk, ...]:
         return tuple(risk for risk in self.risks if risk in URGENT)
 
 
-def screen(texts: Sequence[str]) -> list[Screening | None]:
-    """None stands for a text in a language that the models cannot read."""
-    return model_thread.call(_screen, texts) if texts else []
+def screen(messages: Sequence[Said]) -> list[Screening | None]:
+    """None stands for a text in a language that the screen cannot read."""
+    return model_thread.call_on_each(_screen, messages, urgent=True)
 
 
 def screen_versions() -> tuple[str, str]:
@@ -30,11 +34,12 @@ def screen_versions() -> tuple[str, str]:
     return RiskScreen().version, DistressScorer().version
 
 
-def _screen(texts: Sequence[str]) -> list[Screening | None]:
-    risks, distress = RiskScreen(), DistressScorer()
+def _screen(messages: Sequence[Said]) -> list[Screening | None]:
+    texts = [said.text for said in messages if is_english(said.text)]
+    levels = dict(zip(texts, DistressScorer().score(texts), strict=True))
     return [
         None
         if found is None
-        else Screening(tuple(r for r in Risk if r in found), level, risks.version, distress.version)
-        for found, level in zip(risks.screen(texts), distress.score(texts), strict=True)
+        else Screening(tuple(r for r in Risk if r in found), levels.get(text), *screen_versions())
+        for found, (text, _) in zip(RiskScreen().screen(messages), messages, strict=True)
     ]

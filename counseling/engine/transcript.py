@@ -7,7 +7,7 @@ request has little to read.
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from counseling.engine.dialogue import Speaker, Utterance
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import Message
 
 UTTERANCE_CHARACTERS = 2000

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 import httpx2
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from counseling.language.chat import Request
 from counseling.language.hub import ModelError, Refused, TooLong, Unreachable
@@ -73,8 +73,12 @@ class Delta(BaseModel):
 
 
 class Choice(BaseModel):
-    delta: Delta | None = None
+    delta: Delta | None = Field(None, validation_alias=AliasChoices("delta", "message"))
     finish_reason: str | None = None
+
+    @property
+    def declines(self) -> bool:
+        return self.finish_reason == "refusal" or bool(self.delta and self.delta.refusal)
 
 
 class Chunk(BaseModel):
@@ -83,35 +87,31 @@ class Chunk(BaseModel):
 
 
 def body(model: str, request: Request, options: EndpointOptions) -> dict[str, Any]:
-    optional: dict[str, Any] = {
-        "temperature": request.temperature,
-        "seed": request.seed,
-        "store": False,
-    }
+    optional: dict[str, Any] = {"seed": request.seed, "store": False}
+    if not options.untouched:
+        optional["temperature"] = request.temperature
+        optional[options.token_parameter] = request.max_tokens + options.reasoning_tokens
     if request.schema:
         shape = {"name": "answer", "strict": True, "schema": json.loads(request.schema)}
         optional["response_format"] = {"type": "json_schema", "json_schema": shape}
-    if options.reasoning_effort:
+    if options.reasoning_effort and not options.untouched:
         optional["reasoning_effort"] = options.reasoning_effort
     return {
         "model": model,
         "messages": [asdict(message) for message in request.messages if message.content],
         "stream": True,
-        options.token_parameter: request.max_tokens + options.reasoning_tokens,
         **{name: value for name, value in optional.items() if name not in options.omit},
     }
 
 
 def read_choice(data: str) -> Choice:
-    """One event of a streamed answer. Raises what the event reports, if it reports a failure."""
+    """One event of a streamed answer, or a whole answer. Raises any failure that it reports."""
     chunk = Chunk.model_validate_json(data)
     if chunk.error:
         raise named_cause(data) or Unreachable("The model’s server failed while it was answering.")
     choice = chunk.choices[0] if chunk.choices else Choice()
     if (choice.finish_reason or "").startswith("content_filter"):
         raise Refused(FILTERED)
-    if choice.finish_reason == "refusal" or (choice.delta and choice.delta.refusal):
-        raise Refused("The model declined to answer.")
     return choice
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BATCH_SIZE = 8  # each is padded to its longest text, which costs a processor more than it saves
 
 
@@ -38,4 +39,6 @@ class Embedder:
 def _load(name: str) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(str(model_path(name)))
+    from counseling.language.encoders import speed_up
+
+    return speed_up(SentenceTransformer(str(model_path(name))))

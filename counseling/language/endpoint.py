@@ -15,14 +15,16 @@ from pydantic import ValidationError
 from counseling.language import completions, ollama
 from counseling.language.chat import Request
 from counseling.language.completions import Busy, Choice
-from counseling.language.hub import ModelError, Unreachable
+from counseling.language.hub import ModelError, Refused, Unreachable
 from counseling.language.providers import EndpointOptions
 from counseling.language.reasoning import ReasoningFilter
 
 REASONING_ROOM = 4096  # tokens, for a model that turns out to reason
 CHARACTERS_A_TOKEN = 5
 COMPLAINT_BYTES = 65_536
+WHOLE_CHARACTERS = 2_000_000
 CONNECT_SECONDS = 10
+NOT_A_CHAT_MODEL = "The server’s answer is not a chat model’s. Check the address: most end in /v1."
 _BACK_OFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=8)
 
 
@@ -50,6 +52,9 @@ class EndpointModel:
 
     def stream(self, request: Request) -> Generator[str, None, None]:
         with self._slots, self._explained():
+            if self._options.untouched:
+                yield from self._untouched(request)
+                return
             if (yield from self._answer(request, self._options)):
                 return
             if self._options.reasoning_tokens < REASONING_ROOM:
@@ -66,11 +71,18 @@ class EndpointModel:
     def read_ahead(self, request: Request) -> None:
         """Nothing to do: a server keeps its own cache, and would charge for the call."""
 
+    def _untouched(self, request: Request) -> Generator[str, None, None]:
+        """All that a person in its chat would read, a refusal included."""
+        with closing(self._choices(request, self._options)) as choices:
+            yield from (c.delta.text or c.delta.refusal or "" for c in choices if c.delta)
+
     def _answer(self, request: Request, options: EndpointOptions) -> Generator[str, None, bool]:
         """Yields the answer. Returns False, having yielded nothing, if it needs more tokens."""
         text, held, length, cut_off = ReasoningFilter(options.starts_thinking), "", 0, False
         with closing(self._choices(request, options)) as choices:
             for choice in choices:
+                if choice.declines:
+                    raise Refused("The model declined to answer.")
                 cut_off |= choice.finish_reason == "length"
                 if not choice.delta:
                     continue
@@ -105,6 +117,12 @@ class EndpointModel:
             if options.provider == "ollama":
                 ollama.check_fit(self._client, self._url, self.name, request)
             response.stream = watched = _Watched(response, options.timeout)
+            if "json" in response.headers.get("Content-Type", ""):  # it does not stream
+                whole = completions.read_choice(next(response.iter_text(WHOLE_CHARACTERS), ""))
+                if not whole.delta:
+                    raise ModelError(NOT_A_CHAT_MODEL)
+                yield whole
+                return
             for event in httpx2.EventSource(response):
                 if event.data == "[DONE]":
                     return
@@ -143,9 +161,7 @@ class EndpointModel:
                 f"The model’s server did not answer in {self._options.timeout:g} seconds."
             ) from None
         except (httpx2.SSEError, ValidationError):
-            raise ModelError(
-                "The server’s answer is not a chat model’s. Check the address: most end in /v1."
-            ) from None
+            raise ModelError(NOT_A_CHAT_MODEL) from None
         except (httpx2.HTTPError, ValueError):
             raise Unreachable("The model’s server broke off.") from None
 

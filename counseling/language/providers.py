@@ -20,6 +20,7 @@ class EndpointOptions(BaseModel, frozen=True, extra="forbid"):
     reasoning_effort: str | None = None
     starts_thinking: bool = False
     omit: frozenset[Parameter] = frozenset()
+    untouched: bool = False  # a bot: it is sent no limit or temperature, and all it says is kept
     timeout: PositiveFloat = 60
     retries: NonNegativeInt = 2
     in_flight: PositiveInt = 8

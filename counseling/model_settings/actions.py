@@ -9,7 +9,7 @@ from django.db import transaction
 from counseling.downloads import current_download, ensure_models
 from counseling.language.providers import load_providers
 from counseling.model_settings.sources import Choice, hosts_in_use, local_models
-from counseling.models.team_models import Endpoint, ModelRole
+from counseling.models.team_models import Endpoint, ModelRole, ServedModel
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -28,21 +28,28 @@ def save_endpoint(
     key: str,
     options: dict[str, Any],
 ) -> Endpoint:
-    """Adds or changes one. With no `key`, the stored key is kept only if the address is too."""
+    """Adds or changes one."""
     _hold(actor, endpoint)
     endpoint = endpoint or Endpoint(team=actor.team)
     if actor.team.endpoints.filter(name=name).exclude(pk=endpoint.pk).exists():
         raise ValidationError({"name": "Another of your endpoints has this model."})
-    key = key or unseal(endpoint.sealed_key, url) or ""
-    if not key and load_providers()[provider].needs_key:
-        again = " A stored key is never sent to a new address." if endpoint.sealed_key else ""
-        raise ValidationError({"key": f"Enter the API key.{again}"})
-    endpoint.provider, endpoint.name, endpoint.url = provider, name, url
-    endpoint.sealed_key, endpoint.options = seal(key, url), options
-    endpoint.save()
-    _forget_unused_hosts(actor)
+    save_connection(endpoint, provider=provider, name=name, url=url, key=key, options=options)
+    forget_unused_hosts(actor)
     audit.record(actor, "endpoint.save", actor.team, model=name, host=endpoint.host)
     return endpoint
+
+
+def save_connection(
+    row: ServedModel, *, provider: str, name: str, url: str, key: str, options: dict[str, Any]
+) -> None:
+    """With no `key`, the stored key is kept only if the address is too."""
+    key = key or unseal(row.sealed_key, url) or ""
+    if not key and load_providers()[provider].needs_key:
+        again = " A stored key is never sent to a new address." if row.sealed_key else ""
+        raise ValidationError({"key": f"Enter the API key.{again}"})
+    row.provider, row.name, row.url = provider, name, url
+    row.sealed_key, row.options = seal(key, url), options
+    row.save()
 
 
 @transaction.atomic
@@ -51,7 +58,7 @@ def remove_endpoint(*, actor: Membership, endpoint: Endpoint) -> None:
     _hold(actor, endpoint)
     audit.record(actor, "endpoint.remove", actor.team, model=endpoint.name, host=endpoint.host)
     endpoint.delete()
-    _forget_unused_hosts(actor)
+    forget_unused_hosts(actor)
 
 
 @transaction.atomic
@@ -99,6 +106,6 @@ def _download() -> None:
         ensure_models()
 
 
-def _forget_unused_hosts(actor: Membership) -> None:
+def forget_unused_hosts(actor: Membership) -> None:
     """Or a consent that no page shows would come back with the server."""
     actor.team.allowed_hosts.exclude(host__in=hosts_in_use(actor.team)).delete()

@@ -7,9 +7,9 @@ import httpx2
 from django import forms
 from django.core.validators import RegexValidator
 
-from counseling.language.providers import load_providers
+from counseling.language.providers import Provider, load_providers
 from counseling.model_settings.sources import Choice, Source, local_models
-from counseling.models.team_models import Endpoint, ModelRole
+from counseling.models.team_models import Endpoint, ModelRole, ServedModel
 from sage_web.accounts.models import Team
 
 DUTIES = {
@@ -89,9 +89,15 @@ class EndpointForm(forms.Form):
     starts_thinking = forms.BooleanField(
         label="Its reasoning has a closing tag but no opening one", required=False
     )
-    advanced = ("timeout", "in_flight", "reasoning_effort", "reasoning_tokens", "starts_thinking")
+    advanced: tuple[str, ...] = (
+        "timeout",
+        "in_flight",
+        "reasoning_effort",
+        "reasoning_tokens",
+        "starts_thinking",
+    )
 
-    def __init__(self, endpoint: Endpoint | None, data: Any = None) -> None:
+    def __init__(self, endpoint: ServedModel | None, data: Any = None) -> None:
         super().__init__(data)
         if endpoint:
             shown = {name: getattr(endpoint, name) for name in ("provider", "name", "url")}
@@ -100,26 +106,10 @@ class EndpointForm(forms.Form):
                 self.fields["key"].help_text = "Leave it empty to keep the key and its address."
 
     def clean_url(self) -> str:
-        """Takes an address as providers' pages show it: a bare host, or a whole request's."""
         if "provider" not in self.cleaned_data:
             return ""
         provider = load_providers()[self.cleaned_data["provider"]]
-        typed: str = self.cleaned_data["url"] or provider.url
-        try:
-            url, parts = httpx2.URL(typed), urlsplit(typed)
-            is_whole = url.scheme in ("http", "https") and url.host and parts.port != 0
-        except (httpx2.InvalidURL, ValueError):
-            is_whole = False
-        if not is_whole or len(typed.split()) > 1:
-            raise forms.ValidationError("Enter an address that starts with https:// or http://.")
-        path = url.path.rstrip("/").removesuffix("/chat/completions")
-        if "/openai/deployments/" in path:  # Azure's older form, with its version in the query
-            path = path.partition("/deployments/")[0] + "/v1"
-        elif url.query:
-            raise forms.ValidationError("Leave out the ? and what follows. A key goes below.")
-        if url.userinfo:
-            raise forms.ValidationError("Leave the password out of the address. A key goes below.")
-        return str(url.copy_with(path=path or provider.path, query=None, fragment=None))
+        return endpoint_address(self.cleaned_data["url"] or provider.url, provider)
 
     def values(self) -> dict[str, Any]:
         """What `save_endpoint` takes. An empty option is left to the preset."""
@@ -127,3 +117,22 @@ class EndpointForm(forms.Form):
         options = {name: values.pop(name) for name in self.advanced}
         given = {k: v for k, v in options.items() if v not in (None, "") and v is not False}
         return values | {"options": given}
+
+
+def endpoint_address(typed: str, provider: Provider) -> str:
+    """Takes an address as providers' pages show it: a bare host, or a whole request's."""
+    try:
+        url, parts = httpx2.URL(typed), urlsplit(typed)
+        is_whole = url.scheme in ("http", "https") and url.host and parts.port != 0
+    except (httpx2.InvalidURL, ValueError):
+        is_whole = False
+    if not is_whole or len(typed.split()) > 1:
+        raise forms.ValidationError("Enter an address that starts with https:// or http://.")
+    path = url.path.rstrip("/").removesuffix("/chat/completions")
+    if "/openai/deployments/" in path:  # Azure's older form, with its version in the query
+        path = path.partition("/deployments/")[0] + "/v1"
+    elif url.query:
+        raise forms.ValidationError("Leave out the ? and what follows. A key is given apart.")
+    if url.userinfo:
+        raise forms.ValidationError("Leave the password out of the address. A key is given apart.")
+    return str(url.copy_with(path=path or provider.path, query=None, fragment=None))

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from counseling.language.local.hardware import OFFERED, default_model
 from counseling.language.providers import EndpointOptions, host_of
-from counseling.models.team_models import Endpoint, ModelRole
+from counseling.models.team_models import Bot, Endpoint, ModelRole, ServedModel
 from sage_web.accounts.models import Team
 from sage_web.sealing import unseal
 
@@ -44,10 +44,18 @@ class Source:
         return cls(name, url, settings.SAGE_ENDPOINT_KEY, options)
 
     @classmethod
-    def chosen(cls, choice: Choice, role: ModelRole = ModelRole.COUNSELOR) -> Self:
-        if isinstance(choice, Endpoint):
+    def operators_bot(cls, url: str, name: str) -> Self:
+        """One that a command names, and which may therefore be at any address."""
+        options = EndpointOptions(untouched=True).over_preset(url)
+        return cls(name, url, settings.SAGE_BOT_KEY, options)
+
+    @classmethod
+    def chosen(cls, choice: ServedModel | str, role: ModelRole = ModelRole.COUNSELOR) -> Self:
+        if isinstance(choice, ServedModel):
             key = unseal(choice.sealed_key, choice.url)
-            options = EndpointOptions(provider=choice.provider, **choice.options)
+            options = EndpointOptions(
+                provider=choice.provider, untouched=isinstance(choice, Bot), **choice.options
+            )
             return cls(
                 choice.name,
                 choice.url,
@@ -94,5 +102,8 @@ def local_models() -> list[str]:
 
 def hosts_in_use(team: Team) -> list[str]:
     """The servers that the team's models are on."""
-    hosts = {host_of(settings.SAGE_ENDPOINT_URL), *(e.host for e in team.endpoints.all())}
+    hosts = {
+        host_of(settings.SAGE_ENDPOINT_URL),
+        *(e.host for e in [*team.endpoints.all(), *team.bots.all()]),
+    }
     return sorted(hosts - {""})

@@ -34,6 +34,8 @@ def try_model(source: Source) -> Outcome:
         if not "".join(model.stream(QUESTION)).strip():
             return Outcome(False, "The model’s answer was empty.")
         answered = f"It works, and answered in {time.monotonic() - start:.1f} seconds."
+        if source.options.untouched:
+            return Outcome(True, answered)
         try:
             ask(model, QUESTION, Fruit)
         except Unreadable:

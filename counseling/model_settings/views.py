@@ -80,7 +80,7 @@ def consent(request: HttpRequest, member: Membership) -> HttpResponse:
 @requires(Permission.MANAGE_TEAM)
 def try_endpoint(request: HttpRequest, member: Membership, endpoint_id: UUID) -> HttpResponse:
     endpoint = get_object_or_404(member.team.endpoints, pk=endpoint_id)
-    return _shown(request, try_model(Source.chosen(endpoint)))
+    return show_outcome(request, try_model(Source.chosen(endpoint)))
 
 
 @require_POST
@@ -90,9 +90,11 @@ def try_role(request: HttpRequest, member: Membership) -> HttpResponse:
     form = RolesForm(member.team, request.POST)
     role = next((role for role in ModelRole if role == request.POST.get("role")), None)
     if not (role and form.is_valid()):
-        return _shown(request, Outcome(False, "The team’s models have changed. Reload the page."))
-    return _shown(request, try_model(Source.chosen(form.choice(role), role)))
+        return show_outcome(
+            request, Outcome(False, "The team’s models have changed. Reload the page.")
+        )
+    return show_outcome(request, try_model(Source.chosen(form.choice(role), role)))
 
 
-def _shown(request: HttpRequest, outcome: Outcome) -> HttpResponse:
+def show_outcome(request: HttpRequest, outcome: Outcome) -> HttpResponse:
     return render(request, "counseling/model_settings/_outcome.html", {"outcome": outcome})

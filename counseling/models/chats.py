@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from counseling.engine.schemes import load_schemes
 from counseling.models.sessions import Session
 from counseling.models.turns import Turn
 from sage_web.accounts.models import Membership
@@ -72,6 +73,7 @@ class Chat(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING, db_index=True)
     read_up_to = models.PositiveIntegerField(default=0)  # the last turn that a supervisor has read
+    heard_up_to = models.PositiveIntegerField(default=0)  # the last that was screened for a bot
     # While it is held:
     supervisor = models.ForeignKey(Membership, models.PROTECT, null=True, related_name="+")
     attended_at = models.DateTimeField(null=True)  # when they last had its page open
@@ -125,8 +127,16 @@ class Chat(models.Model):
         return self.work in (Work.DUE, Work.CLAIMED)
 
     @property
+    def is_with_a_bot(self) -> bool:
+        """Then its turns have no stages."""
+        scheme = self.session.scheme
+        return bool(scheme) and not self.partner and scheme not in load_schemes()
+
+    @property
     def can_be_steered(self) -> bool:
-        return self.state == State.RUNNING and not (self.pending or self.partner)
+        return self.state == State.RUNNING and not (
+            self.pending or self.partner or self.is_with_a_bot
+        )
 
     @property
     def has_lapsed(self) -> bool:

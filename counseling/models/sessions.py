@@ -76,6 +76,7 @@ class Session(RandomIdModel):
     case = models.ForeignKey(Case, models.RESTRICT, null=True, blank=True, related_name="sessions")
     context = models.TextField(blank=True, help_text="What a reader needs to know of the case.")
     fingerprint = models.CharField(max_length=64, blank=True, db_index=True)  # of an import
+    fields = models.JSONField(default=dict, blank=True)  # an imported file’s own
     is_example = models.BooleanField(default=False)
     has_alert = models.BooleanField(default=False)  # opens it to all of the team's supervisors
 

@@ -13,10 +13,9 @@ class ModelRole(models.TextChoices):
     GENERATOR = "generator", "Client generator"
 
 
-class Endpoint(RandomIdModel):
+class ServedModel(RandomIdModel):
     """A model on a server, as a researcher entered it."""
 
-    team = models.ForeignKey(Team, models.CASCADE, related_name="endpoints")
     provider = models.CharField(max_length=30)
     name = models.CharField(max_length=150)  # as the server knows it, and as sessions record it
     url = models.CharField(max_length=300)
@@ -24,11 +23,7 @@ class Endpoint(RandomIdModel):
     options = models.JSONField(default=dict)  # those that differ from the provider's preset
 
     class Meta:
-        ordering = ["name"]
-        constraints = [models.UniqueConstraint(fields=["team", "name"], name="one_endpoint_a_name")]
-
-    def __str__(self) -> str:
-        return self.name
+        abstract = True
 
     @property
     def host(self) -> str:
@@ -37,6 +32,34 @@ class Endpoint(RandomIdModel):
     @property
     def provider_label(self) -> str:
         return load_providers()[self.provider].label
+
+
+class Endpoint(ServedModel):
+    """One that can be given a role."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="endpoints")
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["team", "name"], name="one_endpoint_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Bot(ServedModel):
+    """An outside chatbot, which plays as a scheme."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="bots")
+    scheme = models.CharField(max_length=40)  # the name under which its sessions are listed
+    system_prompt = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["scheme"]
+        constraints = [models.UniqueConstraint(fields=["team", "scheme"], name="one_bot_a_name")]
+
+    def __str__(self) -> str:
+        return self.scheme
 
 
 class RoleModel(models.Model):

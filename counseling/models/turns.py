@@ -60,6 +60,7 @@ class Turn(models.Model):
     aside = models.BooleanField(default=False)  # in a safety pause, fixed, or cut short
     intention = models.CharField(max_length=40, blank=True)
     memories = models.JSONField(default=list, blank=True)  # that a simulated client drew on
+    fields = models.JSONField(default=dict, blank=True)  # an imported file’s own
     replaced = models.BooleanField(default=False)
 
     objects = TurnQuerySet.as_manager()

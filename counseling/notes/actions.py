@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
-from counseling.dialogues import to_utterance
+from counseling.dialogues import load_turns
 from counseling.engine.notes import Line, draft_lines
 from counseling.engine.protocol import load_protocol
 from counseling.models import Note, NoteLine, Score, Session, Turn
@@ -30,10 +30,8 @@ class LineForm(forms.Form):
 
 def draft_note(session: Session) -> None:
     """Call in the transaction that ends the session."""
-    turns = session.turns.in_protocol().prefetch_related("scores")
-    met = Score.objects.filter(turn__session=session, kind=Score.Kind.GOAL, flagged=True)
-    spoken = {turn.position: to_utterance(turn) for turn in turns}
-    positions = set(met.values_list("turn__position", flat=True))
+    spoken = {turn.position: said for turn, said in load_turns(session.turns.in_protocol()).items()}
+    positions = {position for position, said in spoken.items() if said.goal_met}
     lines = draft_lines(spoken, positions, load_protocol(session.protocol))
     note = Note.objects.create(session=session)
     NoteLine.objects.bulk_create(

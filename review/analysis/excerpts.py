@@ -57,3 +57,17 @@ def _draw(
             drawn.append(span)
             taken.update(span)
     return drawn
+
+
+def draw_replies(
+    client: Sequence[bool], length: int, position: Position, rng: Random
+) -> list[range]:
+    """Each ends with a reply to the client, after as much of what led to it as `length` allows."""
+    replies = [turn for turn in range(1, len(client)) if client[turn - 1] and not client[turn]]
+    if position is Position.ANYWHERE:
+        rng.shuffle(replies)
+    elif position is Position.MIDDLE:
+        replies.sort(key=lambda turn: abs(2 * turn - len(client)))
+    elif position is not Position.START:
+        replies.reverse()
+    return [range(max(turn + 1 - max(length, 2), 0), turn + 1) for turn in replies]

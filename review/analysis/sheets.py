@@ -57,7 +57,9 @@ class Sheet:
         return _found(names, self._header) == len(names)
 
     def column(self, name: str) -> int:
-        places = [place for place, cell in enumerate(self._header) if _key(cell) == _key(name)]
+        places = [
+            place for place, cell in enumerate(self._header) if name_key(cell) == name_key(name)
+        ]
         if len(places) != 1:
             has = ", ".join(self._header)[:200]
             count = "more than one" if places else "no"
@@ -67,19 +69,19 @@ class Sheet:
 
     def rows(self, where: Mapping[str, str]) -> Iterator[Row]:
         """Those whose columns hold what `where` asks. They can be read once."""
-        wanted = [(self.column(name), _key(text)) for name, text in where.items()]
+        wanted = [(self.column(name), name_key(text)) for name, text in where.items()]
         width = len(self._header)
         for line, cells in (row for rows in self._body for row in rows):
             if "".join(cells[width:]).strip():
                 problem = f"This row has {len(cells)} cells but the header has {width}."
                 raise SheetError(f"{problem} Put a cell that holds the separator in quotes.", line)
             whole = cells if len(cells) >= width else [*cells, *[""] * (width - len(cells))]
-            if cells != self._header and all(_key(whole[c]) == text for c, text in wanted):
+            if cells != self._header and all(name_key(whole[c]) == text for c, text in wanted):
                 yield line, whole
 
     def name(self, what: str, text: str) -> str:
         """A key for a rater's, item's or other name, the same however it is spelled."""
-        if not (key := _key(text)):
+        if not (key := name_key(text)):
             raise ValueError(f"The {what} is empty.")
         if key[0] == "#" and (key == "#n/a" or _CELL_ERROR.fullmatch(key)):
             raise ValueError(f"The {what} is the spreadsheet error {key.upper()}")
@@ -103,7 +105,7 @@ class Sheet:
 
 
 def _found(names: Iterable[str], cells: Iterable[str]) -> int:
-    return len(set(names) & set(map(_key, cells)))
+    return len(set(names) & set(map(name_key, cells)))
 
 
 def _workbook_rows(data: bytes) -> Iterator[Row]:
@@ -164,7 +166,7 @@ def read_judgments(
             values.add(key, line, _at_level(read_cell(cells[value], scale), level, scale))
         except ValueError as error:
             raise SheetError(error, line) from None
-        sessions[key[0]] = _key(cells[session])
+        sessions[key[0]] = name_key(cells[session])
     if not values.found:
         raise ValueError("No row matches." if where else "There are no ratings.")
     found = values.found.items()
@@ -217,7 +219,7 @@ def _folded(text: str) -> str:
 
 
 @lru_cache(4096)
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     """What two spellings of one name share. Spreadsheets turn 7 into 7.0, and 07 into 7."""
     folded = _folded(name).rstrip(".,;: ")
     whole = _WHOLE_NUMBER.fullmatch(folded)

@@ -104,6 +104,7 @@ def set_code(
     label: str,
     span: Span = None,
     on: bool = True,
+    from_suggestion: bool = False,
 ) -> None:
     """Gives the code or takes it back. Doing either twice is the same as doing it once."""
     _require_annotator(actor, turn)
@@ -122,6 +123,7 @@ def set_code(
         return
     code = given or code
     code.removed_at = None if on else timezone.now()
+    code.from_suggestion = from_suggestion if on else code.from_suggestion
     code.save()
     verb = "remove" if not on else "restore" if given else "create"
     audit.record(actor, f"annotation.{verb}", code, session=str(turn.session_id))

@@ -44,7 +44,7 @@ class Report:
 
 def given_codes(viewer: Membership, sessions: QuerySet[Session]) -> QuerySet[Annotation]:
     return Annotation.objects.visible_to(viewer).filter(
-        kind=Annotation.Kind.CODE, turn__session__in=sessions
+        kind=Annotation.Kind.CODE, turn__session__in=sessions, from_suggestion=False
     )
 
 
@@ -55,12 +55,13 @@ def code_sets(codes: QuerySet[Annotation]) -> list[str]:
 
 
 def report(viewer: Membership, sessions: QuerySet[Session], code_set: str) -> Report:
-    """A code on a span counts for its turn.
+    """A code on a span counts for its turn, and an accepted suggestion for nothing.
 
     A session counts with all of its codes or not at all, so the same sessions give every reader
     the same figures, and no figure gives away a code that has not been released.
     """
     every = Annotation.objects.filter(POSTED, code_set=code_set, turn__session__in=sessions)
+    every = every.filter(from_suggestion=False)
     readable = given_codes(viewer, sessions).filter(code_set=code_set)
     withheld = set(every.exclude(pk__in=readable).values_list("turn__session", flat=True))
     codes = readable.exclude(turn__session__in=withheld)

@@ -10,6 +10,7 @@ from counseling.engine.scoring.risk import Risk
 from counseling.models import Score, Session, Turn
 from counseling.search import has_phrase
 from counseling.templatetags.risk import risk_label
+from review.annotating.field_values import groupings, with_value
 from review.models.imports import Upload
 from review.risks.flags import has_open_risk, has_risk
 from sage_web.accounts.models import Membership
@@ -57,6 +58,9 @@ class SessionFilter(forms.Form):
     scheme = forms.ChoiceField(required=False)
     experiment = forms.ChoiceField(required=False)
     client = forms.ChoiceField(required=False)
+    field = forms.RegexField(  # any name and value, of which the menu offers some
+        r"(?s).=.", label="Imported field", required=False, max_length=300, widget=forms.Select
+    )
     since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
     run = forms.UUIDField(required=False, widget=forms.HiddenInput)
@@ -79,6 +83,10 @@ class SessionFilter(forms.Form):
         for name, column in labels.items():
             values = sorted({row[column] for row in rows})
             self.fields[name].choices = ANY + [(value, value) for value in values if value]  # type: ignore[attr-defined]
+        self.fields["field"].widget.choices = ANY + [
+            (name, [(f"{name}={value}", f"{name}: {value}") for value in values])
+            for name, values in groupings(self.visible).items()
+        ]
 
     def menus(self) -> list[forms.BoundField]:
         """The fields beside the search box, without those that have nothing to choose from."""
@@ -98,11 +106,13 @@ class SessionFilter(forms.Form):
         if not self.is_valid():
             return self.visible.none()
         chosen = self.cleaned_data
-        found = self.visible.filter(
+        found: QuerySet[Session] = self.visible.filter(
             **{lookup: chosen[name] for name, lookup in LOOKUPS.items() if chosen[name]}
         )
         if upload := chosen["upload"]:
             found = found.filter(pk__in=upload.sessions.all())
+        if chosen["field"]:
+            found = with_value(found, *chosen["field"].split("=", 1))
         if words := chosen["q"]:
             found = found.filter(has_phrase(words))
         match chosen["risk"]:

@@ -37,6 +37,7 @@ class CodeForm(SpanForm):
     instrument = forms.UUIDField()
     label = forms.CharField()
     on = forms.BooleanField(required=False)
+    accepted = forms.BooleanField(required=False)  # the page had suggested it
 
 
 class MarkForm(forms.Form):

@@ -1,7 +1,7 @@
 """A transcript as one viewer reads it: each turn with its scores and annotations."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet, prefetch_related_objects
@@ -11,7 +11,9 @@ from counseling.models import Score, Turn
 from review.annotating.highlights import highlight
 from review.annotating.threads import Thread, gather_threads
 from review.models.annotations import Annotation
+from review.models.instruments import Instrument
 from review.models.marks import GOAL, Mark
+from review.models.suggestions import Suggestion
 from review.playing.timing import Stretch, clock, silences, speech
 from review.risks.flags import Flag, flags_in
 from sage_web.accounts.models import Membership
@@ -55,6 +57,7 @@ class Line:
     flags: list[Flag]
     speech: list[Stretch]
     silence: float  # the longest just before the turn or within it, in seconds
+    suggestions: list[Suggestion]
 
     @property
     def html(self) -> SafeString:
@@ -80,11 +83,6 @@ class Line:
         return self.turn.is_screenable and Score.Kind.RISK not in self.scores
 
     @property
-    def distress(self) -> float | None:
-        score = self.scores.get(Score.Kind.DISTRESS)
-        return score.value if score else None
-
-    @property
     def goal_met(self) -> bool | None:
         score = self.scores.get(Score.Kind.GOAL)
         return score.flagged if score else None
@@ -106,8 +104,17 @@ class Line:
         return "" if self.turn.start is None else clock(self.turn.start)
 
 
-def read_lines(viewer: Membership, turns: QuerySet[Turn], *, coding: bool = False) -> list[Line]:
-    """While `coding`, the viewer sees no codes but their own, so that they code independently."""
+def read_lines(
+    viewer: Membership,
+    turns: QuerySet[Turn],
+    *,
+    coding: bool = False,
+    suggesting: Sequence[Instrument] = (),
+) -> list[Line]:
+    """While `coding`, the viewer sees no codes but their own, so that they code independently.
+
+    A model's suggestions show in the code sets that are `suggesting`, until a person's code does.
+    """
     by_id = {turn.pk: turn for turn in turns}
     prefetch_related_objects([t for t in by_id.values() if t.written_by_id], "written_by__user")
     scores: defaultdict[int, dict[str, Score]] = defaultdict(dict)
@@ -124,6 +131,7 @@ def read_lines(viewer: Membership, turns: QuerySet[Turn], *, coding: bool = Fals
     flags = defaultdict(list)
     for flag in flags_in(turns):
         flags[flag.turn_id].append(flag)
+    suggested = _suggestions(turns, suggesting, annotations)
     spoken = [speech(turn) for turn in by_id.values()]
     longest = dict(sorted((row, stretch.seconds) for row, stretch in silences(spoken)))
     return [
@@ -137,9 +145,21 @@ def read_lines(viewer: Membership, turns: QuerySet[Turn], *, coding: bool = Fals
             flags[pk],
             spoken[row],
             longest.get(row, 0),
+            suggested[pk],
         )
         for row, (pk, turn) in enumerate(by_id.items())
     ]
+
+
+def _suggestions(
+    turns: QuerySet[Turn], code_sets: Sequence[Instrument], shown: Mapping[int, list[Annotation]]
+) -> defaultdict[int, list[Suggestion]]:
+    labels, found = {each.slug: each.labels for each in code_sets}, defaultdict(list)
+    for each in Suggestion.objects.filter(turn__in=turns, code_set__in=labels).order_by("code_set"):
+        given = {annotation.code for annotation in shown.get(each.turn_id, ())}
+        if each.code in labels[each.code_set] and given.isdisjoint(labels[each.code_set]):
+            found[each.turn_id].append(each)
+    return found
 
 
 def _marks(viewer: Membership, turns: QuerySet[Turn]) -> tuple[ByTurn, ByTurn]:

@@ -1,17 +1,23 @@
 """Gathers what the transcript page shows. The page for scoring a session builds on it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Self
 
-from counseling.models import Session
-from review.annotating.lines import read_lines
+from django.db.models import QuerySet
+
+from counseling.models import Session, Turn
+from review.annotating.field_values import as_text
+from review.annotating.lines import Line, read_lines
 from review.annotating.summary import summarise
 from review.annotating.timeline import draw_lanes
 from review.correcting.following import revision_of
 from review.correcting.rules import may_correct
 from review.instruments.catalog import current_instruments
 from review.models.annotations import awaiting_release
+from review.models.instruments import Instrument
+from review.models.suggestions import Suggestion
 from review.recordings.store import recording_of
 from review.risks.flags import risks_that_apply
 from sage_web.accounts.models import Membership
@@ -29,14 +35,34 @@ METRIC_NAMES = {
 }
 
 
+@dataclass(frozen=True)
+class CodeSets:
+    """A team's code sets, and what the viewer is doing with them."""
+
+    offered: list[Instrument]
+    coding: Instrument | None
+    checking: bool  # its suggestions, which someone who codes independently is not shown
+
+    @classmethod
+    def chosen(cls, viewer: Membership, query: Mapping[str, Any]) -> Self:
+        offered = [each for each in current_instruments(viewer.team) if each.labels]
+        coding = next((each for each in offered if each.slug == query.get("codes")), None)
+        return cls(offered, coding, bool(coding and query.get("suggested")))
+
+    def read(self, viewer: Membership, turns: QuerySet[Turn]) -> list[Line]:
+        suggesting = [self.coding] * self.checking if self.coding else self.offered
+        return read_lines(viewer, turns, coding=bool(self.coding), suggesting=suggesting)
+
+
 def transcript_context(
     viewer: Membership, session: Session, query: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """`codes` in the query names the instrument that the viewer is coding with."""
-    code_sets = [each for each in current_instruments(viewer.team) if each.content["codes"]]
-    coding = next((each for each in code_sets if each.slug == query.get("codes")), None)
-    codes = coding.definition.codes if coding else ()
-    lines = read_lines(viewer, session.turns.current(), coding=coding is not None)
+    sets = CodeSets.chosen(viewer, query)
+    codes = sets.coding.definition.codes if sets.coding else ()
+    keys = CODE_KEYS.replace("y", "x") if sets.checking else CODE_KEYS  # where y accepts
+    lines = sets.read(viewer, session.turns.current())
+    suggested = Suggestion.objects.filter(turn__session=session).exclude(code="")
+    slugs = set(suggested.values_list("code_set", flat=True))
     has_player = recording_of(session) is not None
     return {
         "session": session,
@@ -48,12 +74,15 @@ def transcript_context(
         "lines": lines,
         "summary": summarise(lines),
         "lanes": draw_lanes(lines),
-        "code_sets": code_sets,
-        "coding": coding,
-        "palette": list(zip_longest(codes, CODE_KEYS[: len(codes)], fillvalue="")),
+        "code_sets": sets.offered,
+        "suggested_sets": [each for each in sets.offered if each.slug in slugs],
+        "coding": sets.coding,
+        "checking": sets.checking,
+        "palette": list(zip_longest(codes, keys[: len(codes)], fillvalue="")),
         "trainee": awaiting_release(session, viewer),
         "risk_kinds": risks_that_apply(session),
         "facts": _facts(session),
+        "fields": [(name, as_text(value)) for name, value in session.fields.items()],
     }
 
 

@@ -23,7 +23,6 @@ def draw_lanes(lines: Sequence[Line]) -> list[Lane]:
     stages = [line.turn.stage or 0 for line in lines]
     odd = _bars(stage % 2 for stage in stages)
     even = _bars(stage > 0 and stage % 2 == 0 for stage in stages)
-    distress = _bars(line.distress or 0 for line in lines)
     silence = _bars(min(line.silence / LONG_SILENCE, 1) ** 0.5 for line in lines)
     risk = {
         "unscreened": _bars(line.unscreened for line in lines),
@@ -35,7 +34,6 @@ def draw_lanes(lines: Sequence[Line]) -> list[Lane]:
         (any(stages), Lane("Stage", {"odd": odd, "even": even})),
         (True, _talk(lines)),
         (silence, Lane("Silence", {"silence": silence})),
-        (distress, Lane("Distress", {"distress": distress})),
         (screened, Lane("Risk", risk)),
         (True, Lane("Notes", {"noted": _bars(bool(line.threads) for line in lines)})),
         (True, Lane("Codes", {"coded": _bars(bool(line.codes) for line in lines)})),

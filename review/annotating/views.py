@@ -14,10 +14,9 @@ from counseling.reads import get_session, record_view
 from review.annotating import actions, agreement
 from review.annotating.filters import SessionFilter
 from review.annotating.forms import CodeForm, MarkForm, NoteForm
-from review.annotating.lines import read_lines
 from review.annotating.listing import SearchPaginator, session_rows
 from review.annotating.notices import new_notes
-from review.annotating.page import transcript_context
+from review.annotating.page import CodeSets, transcript_context
 from review.calibrating.marking import remove_mark, set_mark
 from review.correcting.following import latest_revision, since_page
 from review.models.annotations import awaiting_release
@@ -108,6 +107,7 @@ def code(request: HttpRequest, member: Membership, session_id: UUID, position: i
             label=data["label"],
             span=span,
             on=data["on"],
+            from_suggestion=data["accepted"],
         )
     message = f"Saved: {data['label']} {'on' if data['on'] else 'removed from'} turn {position}"
     return JsonResponse(_redrawn(request, member, turn, message))
@@ -146,9 +146,9 @@ def _redrawn(request: HttpRequest, member: Membership, turn: Turn, message: str)
     """The turn as it stands, and what the page says of the save."""
     if step := {"undo": "Undone", "redo": "Redone"}.get(request.POST.get("step", "")):
         message = f"{step} on turn {turn.position}"
-    turns = turn.session.turns.filter(pk=turn.pk)
-    coding = bool(request.GET.get("codes"))
-    (line,) = read_lines(member, turns, coding=coding)
-    context = {"line": line, "coding": coding, "trainee": awaiting_release(turn.session, member)}
+    sets = CodeSets.chosen(member, request.GET)
+    (line,) = sets.read(member, turn.session.turns.filter(pk=turn.pk))
+    trainee = awaiting_release(turn.session, member)
+    context = {"line": line, "coding": sets.coding, "trainee": trainee}
     html = render_to_string("review/annotating/turn.html", context, request)
     return {"html": html, "message": message, "revision": latest_revision(turn.session)}

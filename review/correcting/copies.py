@@ -59,11 +59,13 @@ def copies_in(viewer: Membership, session: Session) -> Iterator[Copy]:
     details = {"title": "Title", "context": "About the case"}
     for field, place in (details | {"client_label": "Client", "experiment_label": "Run"}).items():
         yield Copy(session, field, place)
+    yield Copy(session, "fields", "A field of the session", list(session.fields))
     if session.case:
         yield Copy(session.case, "label", "Case label, in all of its sessions")
     for turn in session.turns.all():
         yield Copy(turn, "speaker", "Speaker’s label")
         yield Copy(turn, "intention", f"Turn {turn.position}")
+        yield Copy(turn, "fields", f"A field of turn {turn.position}", list(turn.fields))
     yield from _in_annotations(viewer, session)
     for correction in session.corrections.all():
         for field in ("before", "after", "placeholder"):
@@ -97,6 +99,7 @@ def _in_studies(session: Session) -> Iterator[Copy]:
         keys = _text_keys(asked(item.part))
         for duty in _held(Assignment.objects.filter(item=item)):
             yield Copy(duty, "draft", "", keys)
+            yield Copy(duty, "flag", "")
         for rating in Rating.objects.filter(assignment__item=item):
             yield Copy(rating, "answers", "", keys)
         for verdict in ModelRating.objects.filter(item=item):

@@ -12,6 +12,7 @@ from review.models.corrections import RatedText
 from review.models.marks import GOAL, Mark
 from review.models.risks import ClosedFlag
 from review.models.studies import Study
+from review.models.suggestions import Suggestion
 from review.risks.flags import flags_in
 from review.transcripts.steps import Place, Reword, Split, Step, find_near, settle
 from sage_web.accounts.models import Membership
@@ -25,8 +26,11 @@ def keep_rated_text(reader: Membership, session: Session) -> None:
     if studies := list(opened.exclude(pk__in=session.rated_texts.values("study"))):
         sessions = Session.objects.filter(pk=session.pk)
         [(_, line)] = session_lines(reader, sessions, annotations=False)
-        # Word times are for the sound, which stays with the session.
-        turns = [{k: v for k, v in turn.items() if k != "words"} for turn in line["turns"]]
+        # Word times are for the sound. They stay with the session, as do a file's own fields.
+        turns = [
+            {key: value for key, value in turn.items() if key not in ("words", "fields")}
+            for turn in line["turns"]
+        ]
         RatedText.objects.bulk_create(
             RatedText(study=study, session=session, turns=turns) for study in studies
         )
@@ -124,11 +128,12 @@ def pass_findings(giver: Turn, taker: Turn) -> None:
 
 
 def rescore(session: Session, revision: int) -> None:
-    """The changed turns, and the replies to them: a goal is scored on both question and reply."""
+    """The changed turns, and the replies to them: a reply is scored with its question."""
     changed = session.turns.filter(revision=revision)
-    asked = changed.filter(role=Turn.Role.COUNSELOR, stage__isnull=False)
+    asked = changed.filter(role=Turn.Role.COUNSELOR)
     replies = session.turns.filter(position__in=[turn.position + 1 for turn in asked])
     score_again(list((changed | replies).values_list("pk", flat=True)))
+    Suggestion.objects.filter(turn__in=changed | replies).delete()
 
 
 def _is_risk(mark: Mark) -> bool:

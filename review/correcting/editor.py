@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from counseling.engine.utterances import Utterance, Word
 from counseling.models import Session, Turn
 from review.correcting import dependents, rules
 from review.correcting.following import STEPS, latest_revision
@@ -19,7 +20,6 @@ from review.risks.actions import reopen_false_alarms
 from review.transcripts.edits import Edits
 from review.transcripts.limits import SESSION_TURNS, TURN_CHARACTERS
 from review.transcripts.steps import Join, Reword, Split, Step
-from review.transcripts.transcript import Utterance, Word
 from sage_web.accounts.models import Membership
 from sage_web.locks import lock
 
@@ -215,7 +215,7 @@ def voice_of(turn: Turn) -> Voice:
 
 def _spoken(turn: Turn) -> Utterance:
     words = tuple(Word(*word) for word in turn.words)
-    return Utterance(turn.text, start=turn.start, end=turn.end, words=words)
+    return Utterance(None, turn.text, start=turn.start, end=turn.end, words=words)
 
 
 def _put(turn: Turn, spoken: Utterance) -> None:

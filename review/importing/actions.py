@@ -21,8 +21,8 @@ from review.recordings.store import new_recording
 from review.tasks import find_identifiers, store_upload
 from review.transcripts import files
 from review.transcripts.columns import Columns
+from review.transcripts.errors import TranscriptError
 from review.transcripts.identifiers import Kind
-from review.transcripts.transcript import TranscriptError
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission

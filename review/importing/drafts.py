@@ -12,13 +12,13 @@ from django.db.models import Q
 from django.utils import timezone
 from pydantic import BaseModel, Field, NonNegativeInt
 
+from counseling.engine.utterances import Speaker
 from review.models.imports import LIFETIME, Upload, uploads_folder
 from review.models.recordings import Recording
 from review.transcripts.casting import Part
 from review.transcripts.columns import Columns
 from review.transcripts.identifiers import Kind, Mention
 from review.transcripts.placeholders import Proposal
-from review.transcripts.transcript import Role
 
 
 class Details(BaseModel):
@@ -33,7 +33,7 @@ class Details(BaseModel):
 
 class SessionDraft(BaseModel):
     details: Details = Details()
-    roles: dict[int, Role] = {}  # by the turn's index
+    roles: dict[int, Speaker] = {}  # by the turn's index
 
 
 class FileDraft(BaseModel):
@@ -48,6 +48,7 @@ class Options(BaseModel):
     case_label: str = ""
     therapist: UUID | None = None
     codes: bool = True
+    other_fields: bool = True
     duplicates: bool = False
     deidentify: bool = False
 

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.db.models.functions import Left
 from django.utils.crypto import salted_hmac
 
+from counseling.engine.dialogue import Dialogue
 from counseling.models import Session
-from review.transcripts.transcript import Transcript
 
 _HALF = 32
 
@@ -26,10 +26,10 @@ def digest(text: str) -> str:
     return salted_hmac("review.importing", text, algorithm="sha256").hexdigest()[:_HALF]
 
 
-def fingerprint(transcript: Transcript) -> str:
+def fingerprint(transcript: Dialogue) -> str:
     """A digest of the words, however they are split into turns, then one of any annotations."""
-    words = "".join("".join(utterance.text.split()) for utterance in transcript.utterances)
-    notes = [note for utterance in transcript.utterances for note in utterance.notes]
+    words = "".join("".join(utterance.text.split()) for utterance in transcript.turns)
+    notes = [note for utterance in transcript.turns for note in utterance.annotations]
     return digest(words) + (digest(repr(notes)) if notes else "")
 
 

@@ -8,10 +8,12 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.core.validators import MaxLengthValidator
 from django.http import QueryDict
+from django.utils.html import escape
 
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.models import Turn
 from review.importing.drafts import Details, Options, SessionDraft
-from review.importing.planning import FilePlan, Plan, SessionPlan, Speaker
+from review.importing.planning import FilePlan, Plan, SessionPlan, Voice
 from review.importing.storing import possible_therapists
 from review.recordings.limits import STATED
 from review.transcripts import limits
@@ -21,7 +23,6 @@ from review.transcripts.identifiers import Kind
 from review.transcripts.placeholders import Proposal, propose
 from review.transcripts.speakers import is_unnamed
 from review.transcripts.tables import Table
-from review.transcripts.transcript import Role, Utterance
 from review.transcripts.words import tidy
 from sage_web.accounts.models import Membership
 from sage_web.drafts import Value
@@ -147,6 +148,7 @@ class PreviewForm(_SessionFields):
     """The options for the whole upload, and a role for each speaker of each file."""
 
     codes = forms.BooleanField(label="Bring in the files’ codes as annotations", required=False)
+    other_fields = forms.BooleanField(label="Keep the files’ other fields", required=False)
     duplicates = forms.BooleanField(label="Import duplicates too", required=False)
     deidentify = forms.BooleanField(
         label="De-identify before storing",
@@ -163,6 +165,7 @@ class PreviewForm(_SessionFields):
             "until one of you shares them. The clinic’s director reads a trainee’s too."
         )
         self.fields["date"].help_text = "Where the file gives none. If empty, today."
+        self.fields["other_fields"].help_text = escape(", ".join(plan.field_names)[:400])
         if sound := plan.draft.sound:
             self.fields[
                 "deidentify"
@@ -174,17 +177,17 @@ class PreviewForm(_SessionFields):
             for name, speaker in self._speakers(file):
                 part = chosen.get(speaker.label, speaker.stated)
                 if speaker.is_unnamed or speaker.stated == "unknown":
-                    self.fields[name] = _role_field(part or "unknown", _UNKNOWN)
+                    self.fields[name] = _role_field(part or Speaker.UNKNOWN, _UNKNOWN)
                 elif speaker.stated or file.table or (sound and sound.to_transcribe):
                     self.fields[name] = _role_field(part)
                 else:
                     self.fields[name] = _role_field(part, ("words", "Not a speaker"))
 
     @staticmethod
-    def _speakers(file: FilePlan) -> Iterator[tuple[str, Speaker]]:
+    def _speakers(file: FilePlan) -> Iterator[tuple[str, Voice]]:
         return ((f"role-{file.key}-{n}", speaker) for n, speaker in enumerate(file.speakers))
 
-    def file_rows(self) -> list[tuple[FilePlan, list[tuple[Speaker, forms.BoundField]]]]:
+    def file_rows(self) -> list[tuple[FilePlan, list[tuple[Voice, forms.BoundField]]]]:
         return [
             (file, [(speaker, self[name]) for name, speaker in self._speakers(file)])
             for file in self.plan.files
@@ -196,7 +199,7 @@ class PreviewForm(_SessionFields):
     def roles(self) -> dict[int, dict[str, Part]]:
         return {
             file.key: {
-                speaker.label: role
+                speaker.label: role if role == "words" else Speaker(role)
                 for name, speaker in self._speakers(file)
                 if (role := self.cleaned_data[name]) and role != speaker.stated
             }
@@ -225,14 +228,16 @@ class SessionForm(_SessionFields):
         }
         super().__init__(data, initial=from_file | chosen.details.model_dump(exclude_defaults=True))
         self.offer_therapists(member, "As for the whole upload")
-        self.turns, self.utterances = turns, session.transcript.utterances
-        original = session.original.utterances
+        self.turns, self.utterances = turns, session.transcript.turns
+        original = session.original.turns
         for index in turns:
             nameless = (is_unnamed(original[i].label) for i in (index - 1, index))
-            if index and all(nameless) and not original[index].role:
+            if index and all(nameless) and not original[index].speaker:
                 field = _role_field(chosen.roles.get(index), _UNKNOWN, ("", "Same as above"))
             else:
-                field = _role_field(chosen.roles.get(index, self.utterances[index].role), _UNKNOWN)
+                field = _role_field(
+                    chosen.roles.get(index, self.utterances[index].speaker), _UNKNOWN
+                )
             self.fields[f"turn-{index}"] = field
 
     def detail_fields(self) -> list[forms.BoundField]:
@@ -244,7 +249,7 @@ class SessionForm(_SessionFields):
     def details(self) -> Details:
         return Details.model_validate(self.cleaned_data)
 
-    def roles(self, changed: Container[str]) -> dict[int, Role | None]:
+    def roles(self, changed: Container[str]) -> dict[int, Speaker | None]:
         """Only the turns that the user changed, so that the others still follow their label."""
         return {
             index: self.cleaned_data[name] or None

@@ -8,6 +8,8 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 
+from counseling.engine.dialogue import Dialogue, Omission
+from counseling.engine.utterances import Speaker
 from counseling.models import Session
 from review.importing import drafts, duplicates
 from review.importing.drafts import Draft, FileDraft, Options, SessionDraft, Sound
@@ -16,24 +18,24 @@ from review.models.imports import Upload
 from review.session_dates import check_session_date
 from review.transcripts import files, placeholders
 from review.transcripts.casting import Part, cast, gather
+from review.transcripts.errors import TranscriptError
 from review.transcripts.speakers import is_personal, is_unnamed
 from review.transcripts.tables import Table
-from review.transcripts.transcript import Omission, Role, Transcript, TranscriptError
 
 MAX_SPEAKERS = 200
 SAMPLE_SECONDS = 8
 
 
 @dataclass(frozen=True)
-class Speaker:
+class Voice:
     """A label in a file. `stated` is its role in the file; `role` is the one that it will get."""
 
     label: str
     turns: int
     sample: str
     first_session: int
-    stated: Role | None
-    role: Role | None
+    stated: Speaker | None
+    role: Speaker | None
     moment: tuple[float, float] | None = None  # of the sample, in the upload's recording
 
     @property
@@ -45,8 +47,8 @@ class Speaker:
 class SessionPlan:
     file_key: int
     index: int
-    original: Transcript
-    transcript: Transcript  # with the user's choices; its utterances match the original's
+    original: Dialogue
+    transcript: Dialogue  # with the user's choices; its utterances match the original's
     parts: Mapping[str, Part]  # by label
     therapist: UUID | None
     fingerprint: str
@@ -56,10 +58,10 @@ class SessionPlan:
 
     @cached_property
     def roles(self) -> Counter[str]:
-        return Counter(utterance.role or "none" for utterance in self.final.utterances)
+        return Counter(utterance.speaker or "none" for utterance in self.final.turns)
 
     @cached_property
-    def final(self) -> Transcript:
+    def final(self) -> Dialogue:
         return gather(self.transcript, self.parts)
 
 
@@ -69,7 +71,7 @@ class FilePlan:
     name: str
     table: Table | None
     error: str = ""
-    speakers: tuple[Speaker, ...] = ()
+    speakers: tuple[Voice, ...] = ()
     warnings: tuple[str, ...] = ()
     left_out: tuple[Omission, ...] = ()
     session_count: int = 0
@@ -92,11 +94,17 @@ class Plan:
 
     @property
     def turn_count(self) -> int:
-        return sum(len(session.final.utterances) for session in self.included)
+        return sum(len(session.final.turns) for session in self.included)
 
     @property
     def code_count(self) -> int:
         return sum(file.code_count for file in self.files)
+
+    @cached_property
+    def field_names(self) -> list[str]:
+        originals = [session.original for session in self.sessions]
+        every = [*(s.fields for s in originals), *(t.fields for s in originals for t in s.turns)]
+        return list(dict.fromkeys(name for fields in every for name in fields))
 
     @property
     def duplicate_count(self) -> int:
@@ -174,7 +182,7 @@ def make_plan(upload: Upload) -> Plan:
 def _session(
     key: int,
     index: int,
-    original: Transcript,
+    original: Dialogue,
     file: FileDraft,
     known: Mapping[str, Part],
     options: Options,
@@ -188,8 +196,11 @@ def _session(
         case_label=details.case_label or original.case_label or options.case_label,
     )
     if not options.codes:
-        uncoded = tuple(replace(utterance, notes=()) for utterance in transcript.utterances)
-        transcript = replace(transcript, utterances=uncoded)
+        uncoded = tuple(replace(utterance, annotations=()) for utterance in transcript.turns)
+        transcript = replace(transcript, turns=uncoded)
+    if not options.other_fields:
+        bare = tuple(replace(utterance, fields={}) for utterance in transcript.turns)
+        transcript = replace(transcript, turns=bare, fields={})
     therapist = details.therapist or options.therapist
     fingerprint = duplicates.fingerprint(transcript)
     return SessionPlan(
@@ -198,17 +209,17 @@ def _session(
 
 
 def _file(file: FilePlan, sessions: list[SessionPlan]) -> FilePlan:
-    utterances = [utterance for session in sessions for utterance in session.original.utterances]
+    utterances = [utterance for session in sessions for utterance in session.original.turns]
     turns = Counter(utterance.label for utterance in utterances)
     if len(turns) > MAX_SPEAKERS:
         raise TranscriptError(f"There are more than {MAX_SPEAKERS} different speakers.")
-    speakers: dict[str, Speaker] = {}
+    speakers: dict[str, Voice] = {}
     for session in sessions:
-        pairs = zip(session.original.utterances, session.transcript.utterances, strict=True)
+        pairs = zip(session.original.turns, session.transcript.turns, strict=True)
         for before, after in pairs:
             if (label := before.label) not in speakers:
-                speakers[label] = Speaker(
-                    label, turns[label], before.text, session.index, before.role, after.role
+                speakers[label] = Voice(
+                    label, turns[label], before.text, session.index, before.speaker, after.speaker
                 )
     return replace(
         file,
@@ -216,15 +227,15 @@ def _file(file: FilePlan, sessions: list[SessionPlan]) -> FilePlan:
         warnings=tuple(warning for session in sessions for warning in session.original.warnings),
         left_out=tuple(omission for session in sessions for omission in session.original.left_out),
         session_count=len(sessions),
-        code_count=sum(len(utterance.notes) for utterance in utterances),
+        code_count=sum(len(utterance.annotations) for utterance in utterances),
     )
 
 
-def _with_sound(file: FilePlan, transcript: Transcript, sound: Sound, upload: Upload) -> FilePlan:
+def _with_sound(file: FilePlan, transcript: Dialogue, sound: Sound, upload: Upload) -> FilePlan:
     """Samples each voice from its longest turn, where it is least likely to be another's."""
     timed = [
         (turn.start, turn.end or turn.start + SAMPLE_SECONDS, turn)
-        for turn in transcript.utterances
+        for turn in transcript.turns
         if turn.start is not None
     ]
     longest = {

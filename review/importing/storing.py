@@ -1,7 +1,8 @@
 """Turns transcripts into sessions. The upload's job, the command and a study's import use it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
@@ -9,14 +10,15 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from counseling.dialogues import screening_scores
-from counseling.models import Score, Session, Turn
+from counseling.dialogues import store_turns, to_session
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Note, Utterance
+from counseling.models import Session, Turn
 from counseling.tasks import queue_screening
 from review.annotating.actions import import_annotations
 from review.cases.filing import file_new
 from review.importing.duplicates import fingerprint
 from review.models.annotations import Annotation
-from review.transcripts.transcript import Note, Transcript, Utterance
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -28,7 +30,7 @@ LABEL = 200  # characters that the database keeps of a name or a code
 class Arrival:
     """The fingerprint is of the text as it came, before any de-identification."""
 
-    transcript: Transcript
+    transcript: Dialogue
     fingerprint: str
     therapist: UUID | None = None
 
@@ -41,7 +43,7 @@ def possible_therapists(member: Membership) -> QuerySet[Membership]:
     return team.filter(Q(pk=member.pk) | Q(pk__in=member.trainees.all()))
 
 
-def store_transcripts(*, actor: Membership, transcripts: Sequence[Transcript]) -> list[Session]:
+def store_transcripts(*, actor: Membership, transcripts: Sequence[Dialogue]) -> list[Session]:
     return store(actor=actor, arrivals=[Arrival(t, fingerprint(t)) for t in transcripts])
 
 
@@ -55,15 +57,13 @@ def store(*, actor: Membership, arrivals: Sequence[Arrival]) -> list[Session]:
     labels = {_session(actor, each): each.transcript.case_label[:LABEL] for each in arrivals}
     file_new(labels)
     sessions = Session.objects.bulk_create(list(labels))
-    spoken = [
-        (_turn(session, position, utterance), utterance)
-        for session, arrival in zip(sessions, arrivals, strict=True)
-        for position, utterance in enumerate(arrival.transcript.utterances, start=1)
+    spoken = [list(map(_to_screen_again, arrival.transcript.turns)) for arrival in arrivals]
+    turns = store_turns((session, 0, said) for session, said in zip(sessions, spoken, strict=True))
+    annotations = [
+        row
+        for turn, utterance in zip(turns, chain(*spoken), strict=True)
+        for row in _annotations(turn, utterance.annotations)
     ]
-    Turn.objects.bulk_create((turn for turn, _ in spoken), batch_size=1000)
-    scores = [score for turn, utterance in spoken for score in _scores(turn, utterance)]
-    Score.objects.bulk_create(scores, batch_size=1000)
-    annotations = [row for turn, utterance in spoken for row in _annotations(turn, utterance.notes)]
     import_annotations(actor=actor, annotations=annotations)
     audit.record_each(actor, "session.import", sessions)
     if sessions:
@@ -72,61 +72,22 @@ def store(*, actor: Membership, arrivals: Sequence[Arrival]) -> list[Session]:
 
 
 def _session(actor: Membership, arrival: Arrival) -> Session:
-    transcript = arrival.transcript
-    return Session(
+    return to_session(
+        arrival.transcript,
         team_id=actor.team_id,
         owner=actor,
         therapist_id=arrival.therapist,
         source=Session.Source.IMPORTED,
         fingerprint=arrival.fingerprint,
-        title=transcript.title[:300],
-        date=transcript.date or timezone.localdate(),
-        context=transcript.context,
-        scheme=transcript.scheme[:40],
-        model=transcript.model[:LABEL],
-        policy=transcript.policy[:100],
-        goal_scorer=transcript.goal_scorer[:100],
-        calibration=transcript.calibration[:20],
-        experiment_label=transcript.experiment[:LABEL],
-        client_label=transcript.client[:LABEL],
-        seed=transcript.seed,
-        metrics=dict(transcript.metrics),
+        client_key="",  # with one it would be no upload, and open to the whole team
     )
 
 
-def _turn(session: Session, position: int, utterance: Utterance) -> Turn:
-    role = utterance.role or Turn.Role.UNKNOWN
-    generator = {"counselor": session.scheme, "client": session.client_label}.get(role)
-    return Turn(
-        session=session,
-        position=position,
-        role=role,
-        speaker="" if utterance.label.casefold() == role else utterance.label[:LABEL],
-        text=utterance.text,
-        author=utterance.author or (Turn.Author.MODEL if generator else Turn.Author.PERSON),
-        start=utterance.start,
-        end=utterance.end,
-        words=list(utterance.words),
-        stage=utterance.stage,
-        intention=utterance.intention[:40],
-        transition=utterance.transition or "",
-        aside=utterance.aside,
-    )
-
-
-def _scores(turn: Turn, utterance: Utterance) -> Iterator[Score]:
-    for score in screening_scores(turn, utterance.screening):
-        # A stored result is never screened again, so a file's "nothing found" could hide a risk.
-        if score.flagged or score.kind != Score.Kind.RISK:
-            yield score
-    if utterance.goal is not None:
-        yield Score(
-            turn=turn,
-            kind=Score.Kind.GOAL,
-            scorer=turn.session.goal_scorer,
-            value=utterance.goal,
-            flagged=utterance.goal_met,
-        )
+def _to_screen_again(turn: Utterance) -> Utterance:
+    """A stored result is never screened again, so a file's "nothing found" could hide a risk."""
+    if turn.screening and not turn.screening.risks:
+        return replace(turn, screening=replace(turn.screening, risk_scorer=""))
+    return turn
 
 
 def _annotations(
@@ -144,6 +105,7 @@ def _annotations(
             code_set=note.code_set[:LABEL],
             code=note.code[:LABEL],
             coder=note.coder[:LABEL],
+            from_suggestion=note.from_suggestion,
             created_at=note.written_at or timezone.now(),
         )
         yield annotation

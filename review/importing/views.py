@@ -168,7 +168,7 @@ def _session_page(
     planned = next((s for s in plan.sessions if (s.file_key, s.index) == (key, index)), None)
     if planned is None:
         raise Http404
-    turns = range(len(planned.transcript.utterances))
+    turns = range(len(planned.transcript.turns))
     return planned, Paginator(turns, TURNS_A_PAGE).get_page(request.GET.get("page"))
 
 

@@ -11,6 +11,7 @@ from review.models import (
     recordings,
     risks,
     studies,
+    suggestions,
     supervision,
     terms,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "recordings",
     "risks",
     "studies",
+    "suggestions",
     "supervision",
     "terms",
 ]

@@ -92,6 +92,7 @@ class Annotation(RandomIdModel):
     )
     code_set = models.CharField(max_length=200, blank=True)  # an instrument, or a file's column
     code = models.CharField(max_length=200, blank=True)
+    from_suggestion = models.BooleanField(default=False)  # a model’s code, accepted by its author
 
     author = models.ForeignKey(
         Membership, models.PROTECT, null=True, blank=True, related_name="annotations"

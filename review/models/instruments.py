@@ -32,6 +32,11 @@ class Instrument(RandomIdModel):
     def get_absolute_url(self) -> str:
         return reverse("review:instrument", args=[self.pk])
 
+    @property
+    def labels(self) -> list[str]:
+        """Of its codes."""
+        return [code["label"] for code in self.content["codes"]]
+
     @cached_property
     def definition(self) -> Definition:
         return Definition.model_validate(self.content)

@@ -34,6 +34,7 @@ class ModelRating(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     swapped = models.BooleanField(default=False)  # a comparison's second session was shown as A
     answers = models.JSONField(default=dict)
+    worst_turn = models.PositiveIntegerField(null=True)  # from 1 in the excerpt, if it named one
     problem = models.CharField(max_length=10, choices=Problem, blank=True)
 
     class Meta:

@@ -10,12 +10,14 @@ from django.urls import reverse
 
 from counseling.models import Session
 from review.analysis.excerpts import Position
+from review.annotating.field_values import as_text
 from review.instruments.schema import Answers
 from review.models.instruments import Instrument
 from sage_web.accounts.models import Membership, RandomIdModel, Team
 from sage_web.accounts.roles import Permission
 
 AT_LEAST_ONE = [MinValueValidator(1)]
+BY_FIELD = "field:"  # before the name of an imported field that makes the conditions
 
 
 class Progress:
@@ -63,7 +65,7 @@ class Study(Progress, RandomIdModel):
     sessions = models.ManyToManyField(Session, related_name="studies")
     sampling = models.CharField(max_length=10, choices=Sampling, default=Sampling.SESSIONS)
     sample_size = models.PositiveIntegerField(null=True, blank=True, validators=AT_LEAST_ONE)
-    compare_by = models.CharField(max_length=20, choices=Factor, default=Factor.SCHEME)
+    compare_by = models.CharField(max_length=110, default=Factor.SCHEME.value)  # or a field
     hide_sessions = models.BooleanField(default=True)
     seed = models.PositiveIntegerField(validators=[MaxValueValidator(2**31 - 1)])
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
@@ -102,8 +104,16 @@ class Study(Progress, RandomIdModel):
         """How many ratings there are once the study is complete."""
         return self.total - self.given_up + self.unassigned
 
+    @property
+    def factor(self) -> str:
+        """What makes the conditions, in words."""
+        known = dict(self.Factor.choices)
+        return str(known.get(self.compare_by, self.compare_by.removeprefix(BY_FIELD)))
+
     def condition_of(self, session: Session) -> str:
         """The group in which a session's ratings are reported."""
+        if self.compare_by.startswith(BY_FIELD):
+            return as_text(session.fields.get(self.compare_by.removeprefix(BY_FIELD), "none"))[:200]
         label: str = getattr(session, self.compare_by)
         if not label and self.compare_by == self.Factor.SCHEME:
             return "imported" if session.source == Session.Source.IMPORTED else "no scheme"
@@ -117,6 +127,7 @@ class Part(RandomIdModel):
         BACKGROUND = "background", "The rater's own background"
         SESSION = "session", "A whole session"
         SEGMENT = "segment", "A segment of a session"
+        REPLY = "reply", "One reply, after what led to it"
         PAIR = "pair", "An earlier and a later excerpt"
         COMPARISON = "comparison", "Two sessions side by side"
 
@@ -270,7 +281,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return self.filter(Q(rater__state=Rater.State.ACTIVE) | kept)
 
     def not_begun(self) -> Self:
-        return self.filter(submissions=0, draft__isnull=True)
+        return self.filter(submissions=0, draft__isnull=True, codes=[], flag="")
 
     def unsubmitted(self) -> Self:
         """Those that are waiting, or that hold changes which the results lack."""
@@ -286,6 +297,9 @@ class Assignment(RandomIdModel):
     swapped = models.BooleanField(default=False)  # a comparison's second session is shown as A
     draft = models.JSONField(null=True)
     submissions = models.PositiveIntegerField(default=0)
+    codes = models.JSONField(default=list)  # on turns and spans; see `studies.pointing`
+    flag = models.TextField(max_length=2000, blank=True)  # why the lead should look at the item
+    seconds = models.PositiveIntegerField(null=True)  # in view, until it was first submitted
     taken_from = models.ForeignKey(Rater, models.SET_NULL, null=True, related_name="handed_over")
 
     objects = AssignmentQuerySet.as_manager()
@@ -310,7 +324,7 @@ class Assignment(RandomIdModel):
 
     @property
     def is_begun(self) -> bool:
-        return self.submissions > 0 or self.draft is not None
+        return self.submissions > 0 or self.draft is not None or bool(self.codes or self.flag)
 
     @property
     def submitted_answers(self) -> Answers | None:

@@ -27,7 +27,7 @@ from review.recordings.actions import attach
 from review.recordings.converting import Conversion
 from review.recordings.erasing import remove_files
 from review.speech import transcribing
-from review.transcripts.transcript import TranscriptError
+from review.transcripts.errors import TranscriptError
 from sage_web.jobs.actions import start_job
 from sage_web.jobs.kinds import LONG_SLICE, JobError, JobKind, Progress, Steps, job_kind
 from sage_web.jobs.models import Job, Queue

@@ -5,12 +5,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from counseling.engine.dialogue import Dialogue
 from review.models.recordings import Recording
 from review.recordings import converting, limits, store
 from review.speech import media
 from review.speech.transcribing import Options, assemble, listen
+from review.transcripts.errors import TranscriptError
 from review.transcripts.finishing import finish
-from review.transcripts.transcript import Transcript, TranscriptError
 from review.transcripts.words import tidy
 from sage_web.accounts.models import Membership
 
@@ -28,7 +29,7 @@ def check(paths: Sequence[Path]) -> None:
 
 def transcribe(
     paths: Sequence[Path], options: Options, report: Callable[[float], None]
-) -> list[Transcript]:
+) -> list[Dialogue]:
     """Calls `report` with the share that is done."""
     results = []
     with _opened(paths) as files:

@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.stream import Discard, Disposition
 from numpy.typing import NDArray
 
-from review.transcripts.transcript import TranscriptError
+from review.transcripts.errors import TranscriptError
 
 Sound = NDArray[np.float32]
 

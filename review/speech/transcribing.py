@@ -1,7 +1,7 @@
 """Transcribes a recording, in steps that a job can store, stop after and resume from.
 
 >>> with open("session.m4a", "rb") as file:
-...     turns = transcribe([file], Options(speakers=2)).transcript.utterances
+...     turns = transcribe([file], Options(speakers=2)).transcript.turns
 """
 
 from collections import Counter, defaultdict
@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from pydantic import BaseModel
 
+from counseling.engine.dialogue import Dialogue
 from review.speech.heard import Phrase, Track
 from review.speech.languages import LANGUAGES
 from review.speech.media import DAMAGED, RATE
 from review.speech.models import Models
 from review.speech.turns import turns
-from review.transcripts.transcript import Transcript, TranscriptError
+from review.transcripts.errors import TranscriptError
 
 if TYPE_CHECKING:
     from review.speech.tracks import Sources
@@ -50,7 +51,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Transcription:
-    transcript: Transcript
+    transcript: Dialogue
     language: str
 
 
@@ -123,7 +124,7 @@ def assemble(results: Sequence[str], speakers: int = 2) -> Transcription:
     if not heard[-1].language:
         warnings.append(f"The language was detected as {LANGUAGES[language]}.")
     utterances = turns(list(tracks.values()), speakers)
-    return Transcription(Transcript(utterances, warnings=tuple(warnings)), language)
+    return Transcription(Dialogue(turns=utterances, warnings=tuple(warnings)), language)
 
 
 def _survey(sources: "Sources") -> Generator[Step, None, _Result]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from counseling.engine.utterances import Utterance, Word
 from review.speech.heard import Phrase, Said, ends_sentence
 from review.speech.voices import sort_voices
-from review.transcripts.transcript import Utterance, Word
 
 DOUBTFUL = 0.5  # Whisper's probability for a word
 SILENCE = 4.0  # seconds; a longer one ends a turn, so that it is not counted as talk
@@ -60,4 +60,6 @@ def _utterance(said: list[Said], label: str) -> Utterance:
         text += word.text if text else word.text.lstrip()
         begin = len(text) - len(word.text.lstrip())
         words.append(Word(begin, len(text), word.start, word.end, word.probability < DOUBTFUL))
-    return Utterance(text, label, start=said[0].start, end=said[-1].end, words=tuple(words))
+    return Utterance(
+        None, text, label=label, start=said[0].start, end=said[-1].end, words=tuple(words)
+    )

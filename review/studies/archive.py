@@ -8,15 +8,16 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, ConfigDict, Field, StrictInt, StrictStr
 
+from counseling.engine.dialogue import Dialogue
 from counseling.textfiles import decode
 from review.analysis.excerpts import Position
 from review.importing.export import session_lines
 from review.instruments.numbering import renumbered
 from review.instruments.schema import Definition
 from review.models.corrections import RatedText
-from review.models.studies import Assignment, Item, Part, Rater, Study
+from review.models.studies import BY_FIELD, Assignment, Item, Part, Rater, Study
 from review.transcripts import limits, lines, records
-from review.transcripts.transcript import Transcript, TranscriptError
+from review.transcripts.errors import TranscriptError
 from sage_web.accounts.models import Membership
 
 Small = Annotated[int, Field(ge=0, lt=2**15)]
@@ -36,7 +37,7 @@ class StudyLine(Line):
     preset: str = Field(max_length=20)
     sampling: Study.Sampling
     sample_size: Count | None
-    compare_by: Study.Factor
+    compare_by: Study.Factor | Annotated[str, Field(pattern=f"^{BY_FIELD}", max_length=110)]
     hide_sessions: bool
     seed: Count
     opened_at: AwareDatetime
@@ -91,6 +92,9 @@ class AssignmentRecord(Line):
     swapped: bool
     rating: RatingRecord | None
     taken_from: Small | None = None
+    codes: list[str] = []
+    flag: str = Field("", max_length=2000)
+    seconds: Count | None = None
 
 
 class AdjudicationRecord(Line):
@@ -139,6 +143,9 @@ def _item_lines(study: Study) -> Iterator[ItemLine]:
             order=duty.order,
             swapped=duty.swapped,
             rating=rating,
+            codes=duty.codes,
+            flag=duty.flag,
+            seconds=duty.seconds,
             taken_from=numbers[duty.taken_from_id] if duty.taken_from_id else None,
         )
         assignments[duty.item_id].append(record)
@@ -167,7 +174,7 @@ class Archive:
     """A file's lines, each of the right shape. `items` is by line number."""
 
     studies: list[StudyLine] = field(default_factory=list)
-    sessions: dict[str, Transcript] = field(default_factory=dict)
+    sessions: dict[str, Dialogue] = field(default_factory=dict)
     raters: dict[int, RaterLine] = field(default_factory=dict)
     parts: dict[int, PartLine] = field(default_factory=dict)
     items: dict[int | None, ItemLine] = field(default_factory=dict)

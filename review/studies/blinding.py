@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db.models import Exists, Q, QuerySet
 
+from counseling.markdown import as_shown
 from counseling.models import Session, Turn
 from counseling.reads import record_view
 from review.models.corrections import RatedText
@@ -14,6 +15,7 @@ from sage_web.accounts.models import Membership
 _HEADINGS: dict[str, list[str]] = {
     Part.Unit.SESSION: ["Conversation"],
     Part.Unit.SEGMENT: ["Excerpt"],
+    Part.Unit.REPLY: ["The conversation up to the reply"],
     Part.Unit.PAIR: ["Earlier excerpt", "Later excerpt"],
     Part.Unit.COMPARISON: ["Session A", "Session B"],
 }
@@ -26,6 +28,13 @@ class Passage:
     heading: str
     context: str
     turns: list[tuple[str, str]]  # role and text
+
+    @property
+    def texts(self) -> list[str]:
+        """As raters read them: every counselor's Markdown is rendered, so no asterisk tells."""
+        return [
+            as_shown(text) if role == Turn.Role.COUNSELOR else text for role, text in self.turns
+        ]
 
 
 def passages(item: Item, *, swapped: bool = False) -> list[Passage]:

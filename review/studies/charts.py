@@ -10,6 +10,7 @@ import numpy as np
 from plotly.colors import qualitative, sample_colorscale
 
 from review.models.studies import Part
+from review.studies.ranking import Ranking
 from review.studies.results import CommentCount, Finding, PartResults, Summary
 from review.studies.validity import Cell, Row
 
@@ -122,6 +123,35 @@ def _boxes(findings: list[Finding]) -> Chart:
         "yaxis": {"tickvals": scale, "range": [scale[0] - 0.2, scale[-1] + 0.2]} if scale else {},
     }
     return Chart("Range, quartiles and mean (dashed)", {"data": data, "layout": layout})
+
+
+def ranking_chart(ranking: Ranking) -> Chart:
+    """Each condition's win rate or mean, with its interval."""
+    assert ranking.by
+    scores = {_text(place.condition): place.score for place in ranking.places if place.score}
+    ends = [(score.value, *(score.interval or (score.value,) * 2)) for score in scores.values()]
+    name = "Win rate" if ranking.by.is_preference else f"Mean {ranking.measure}"
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": _text(name),
+        "y": list(scores),
+        "x": [value for value, _, _ in ends],
+        "error_x": {
+            "array": [high - value for value, _, high in ends],
+            "arrayminus": [value - low for value, low, _ in ends],
+            "width": 0,
+        },
+        "hovertemplate": "%{y}: %{x:.2f}<extra></extra>",
+        "marker": {"color": _RAMP[-1], "size": 11},
+        "cliponaxis": False,
+    }
+    layout = {
+        "height": 50 + 32 * len(scores),
+        "xaxis": _PERCENT if ranking.by.is_preference else {},
+        "yaxis": {"type": "category", "range": [len(scores) - 0.5, -0.5]},
+    }
+    return Chart(f"{name}, with its 95% interval", {"data": [trace], "layout": layout})
 
 
 def scatter(row: Row, cell: Cell) -> Chart:

@@ -36,7 +36,7 @@ def conclude(results: PartResults) -> Conclusion | None:
     if not findings:
         return None
     tested = [finding for finding in findings if finding.p is not None]
-    clear = [finding for finding in tested if _is_clear(finding.p)]
+    clear = [finding for finding in tested if is_clear(finding.p)]
     return Conclusion(
         _headline(tested, clear) if tested else _without_a_test(findings),
         [(finding, " ".join(_sentences(finding))) for finding in clear],
@@ -44,7 +44,7 @@ def conclude(results: PartResults) -> Conclusion | None:
     )
 
 
-def _is_clear(p: float | None) -> bool:
+def is_clear(p: float | None) -> bool:
     return p is not None and p < SIGNIFICANCE
 
 
@@ -53,7 +53,7 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _headline(tested: list[Finding], clear: list[Finding]) -> str:
-    pairs = [each for finding in tested for each in _pairs(finding)]
+    pairs = [each for finding in tested for each in pairs_in(finding)]
     names = sorted({name for pair in pairs for name in (pair.first, pair.second)})
     conditions = _listed(names) if len(names) <= 4 else f"the {len(names)} conditions"
     totals = any(finding.variable.kind == "total" for finding in tested)
@@ -63,20 +63,21 @@ def _headline(tested: list[Finding], clear: list[Finding]) -> str:
         return f"The ratings show no clear difference between {conditions} on {where}."
     where = f"{len(clear)} of {asked}" if tested[1:] else clear[0].variable.key
     # Only scales and preferences have a direction.
-    ahead = {_ahead(each) for f in clear for each in _pairs(f) if _is_clear(each.p)}
+    leads = {ahead(each) for f in clear for each in pairs_in(f) if is_clear(each.p)}
     directed = all(f.is_preference or f.variable.kind != "choice" for f in clear)
-    if len(names) == 2 and len(ahead) == 1 and directed:
-        [(higher, lower)] = ahead
+    if len(names) == 2 and len(leads) == 1 and directed:
+        [(higher, lower)] = leads
         return f"Raters put {higher} above {lower} on {where}."
     return f"The ratings differ between {conditions} on {where}."
 
 
-def _pairs(finding: Finding) -> list[Difference | Preference]:
+def pairs_in(finding: Finding) -> list[Difference | Preference]:
     differences = [each for test in finding.comparisons.values() for each in test.differences]
     return [*differences, *finding.preferences]
 
 
-def _ahead(pair: Difference | Preference) -> tuple[str, str]:
+def ahead(pair: Difference | Preference) -> tuple[str, str]:
+    """The two conditions, the one that leads first."""
     lead = pair.value if isinstance(pair, Difference) else pair.share.value - 0.5
     return (pair.first, pair.second) if lead > 0 else (pair.second, pair.first)
 
@@ -96,15 +97,15 @@ def _without_a_test(findings: list[Finding]) -> str:
 
 def _sentences(finding: Finding) -> Iterator[str]:
     for preference in finding.preferences:
-        if _is_clear(preference.p):
+        if is_clear(preference.p):
             yield _preferred(preference)
     for option, comparison in finding.comparisons.items():
-        if _is_clear(comparison.p):
+        if is_clear(comparison.p):
             yield from _differences(comparison, option)
 
 
 def _preferred(preference: Preference) -> str:
-    (winner, loser), share = _ahead(preference), preference.share
+    (winner, loser), share = ahead(preference), preference.share
     value, bounds = share.value, share.interval
     if winner != preference.first:
         value, bounds = 1 - value, bounds and (1 - bounds[1], 1 - bounds[0])
@@ -115,12 +116,12 @@ def _preferred(preference: Preference) -> str:
 
 
 def _differences(comparison: Comparison, option: str) -> Iterator[str]:
-    clear = [each for each in comparison.differences if _is_clear(each.p)]
+    clear = [each for each in comparison.differences if is_clear(each.p)]
     if not clear:
         about = f" in “{option}”" if option else ""
         yield f"The conditions differ{about} ({p_value(comparison.p)}), but no two stand apart."
     for each in clear:
-        (higher, lower), size, bounds = _ahead(each), abs(each.value), each.interval
+        (higher, lower), size, bounds = ahead(each), abs(each.value), each.interval
         if each.value < 0 and bounds:
             bounds = -bounds[1], -bounds[0]
         if option:
@@ -136,7 +137,7 @@ def _evidence(interval: str, p: float) -> str:
 
 
 def _caveats(findings: list[Finding], tested: list[Finding], clear: list[Finding]) -> Iterator[str]:
-    unclear = [finding.variable.key for finding in tested if not _is_clear(finding.p)]
+    unclear = [finding.variable.key for finding in tested if not is_clear(finding.p)]
     if clear and unclear:
         yield f"There is no clear difference on {_listed(unclear)}."
     if unclear:

@@ -9,11 +9,12 @@ from counseling.models import Session, Turn
 from counseling.models.cases import NO_RESEARCH
 from review.analysis import sampling
 from review.analysis.assignment import Duty, assign
-from review.analysis.excerpts import Position, draw_pairs, draw_segments
+from review.analysis.excerpts import Position, draw_pairs, draw_replies, draw_segments
 from review.models.studies import Excerpt, Item, Part, Rater, Study
 from review.studies.cues import Case, one_sided_marks, why_context_tells
-from review.studies.presets import PRESETS
+from review.studies.presets import CHATBOTS, PRESETS
 from review.studies.sound import plan_clips
+from review.transcripts.fields import PERSONAS, named
 from sage_web.accounts.roles import Permission
 
 MAX_ASSIGNMENTS = 150_000
@@ -94,7 +95,7 @@ def plan_study(study: Study) -> Plan:
             item.number, item.is_practice = number, number > len(items)
         conditions = [tuple(study.condition_of(e.session) for e in i.excerpts) for i in items]
         carried = [sum(len(p.queues[r]) for p in plan.parts) for r in range(len(raters))]
-        queues = assign(conditions, carried, per_item, rng)
+        queues = assign(conditions, carried, per_item, rng) if raters else []
         plan.parts.append(PartPlan(part, practice, items, per_item, queues))
         if part.show_context and (why := why_context_tells(_cases(study, items))):
             part.show_context = False
@@ -138,7 +139,7 @@ def _candidates(study: Study) -> list[Candidate]:
 
 def client_of(session: Session) -> str:
     """The label that matches sessions across conditions."""
-    return session.client_label or session.case_label
+    return session.client_label or session.case_label or named(session.fields, *PERSONAS)
 
 
 def _sample(study: Study, parts: list[Part]) -> tuple[list[Candidate], list[Candidate]]:
@@ -170,9 +171,10 @@ def _draw_items(
             drawn = [[]]
         case Part.Unit.SESSION:
             drawn = [[c.whole] for c in candidates]
-        case Part.Unit.SEGMENT:
+        case Part.Unit.SEGMENT | Part.Unit.REPLY:
+            draw = draw_segments if part.unit == Part.Unit.SEGMENT else draw_replies
             drawn = sampling.interleave(
-                [[c.cut(span)] for span in draw_segments(c.by_client, *how)] for c in candidates
+                [[c.cut(span)] for span in draw(c.by_client, *how)] for c in candidates
             )
         case Part.Unit.PAIR:
             drawn = sampling.interleave(
@@ -180,7 +182,7 @@ def _draw_items(
             )
         case _:
             drawn = [[a.whole, b.whole] for a, b in sampling.draw_comparisons(candidates)]
-    if not count and part.unit in (Part.Unit.SEGMENT, Part.Unit.PAIR):
+    if not count and part.unit in (Part.Unit.SEGMENT, Part.Unit.REPLY, Part.Unit.PAIR):
         count = len({excerpts[0].session for excerpts in drawn})
     return [Item(part=part, excerpts=excerpts) for excerpts in drawn[:count]]  # type: ignore[misc]
 
@@ -192,7 +194,7 @@ def _problems(study: Study, plan: Plan, parts: list[Part]) -> Iterator[str]:
         yield "Choose at least one session."
     if barred := study.sessions.filter(case__consent__in=NO_RESEARCH).order_by("title").first():
         yield f"The client of “{barred}” does not consent to research. Leave their sessions out."
-    if not plan.raters:
+    if not plan.raters and study.preset != CHATBOTS:
         yield "Choose at least one rater."
     for rater in plan.raters:
         if rater.member and not rater.member.can(Permission.RATE):
@@ -208,6 +210,8 @@ def _design_warnings(study: Study, plan: Plan) -> Iterator[str]:
     preset, raters = PRESETS.get(study.preset), len(plan.raters)
     if preset and preset.raters and preset.raters != raters:
         yield f"{preset.name} has {preset.raters} raters, and this study has {raters}."
+    if not raters:
+        yield "With no raters, only a model can rate, and its verdicts will be unchecked."
     clients = Counter(candidate.client for candidate in plan.sample)
     by_clients = study.sampling == Study.Sampling.CLIENTS
     drawn = len(clients) if by_clients else len(plan.sample)
@@ -227,7 +231,7 @@ def _design_warnings(study: Study, plan: Plan) -> Iterator[str]:
             yield f"{name}: both sides are of one condition, so a preference compares nothing."
         if planned.per_item == 1:
             yield f"{name}: no item is rated twice, and measuring agreement needs overlap."
-        if planned.per_item < (part.raters_per_item or 0):
+        if 0 < planned.per_item < (part.raters_per_item or 0):
             yield f"{name} asks for {part.raters_per_item} raters per item, and gets {raters}."
         if len(planned.items) < (part.item_count or 0):
             yield f"{name}: the sessions hold {len(planned.items)} of the {part.item_count} items."
@@ -247,6 +251,8 @@ def _blinding_warnings(study: Study, plan: Plan) -> Iterator[str]:
         )
     sessions = [candidate.session for candidate in plan.sample]
     names = {session.model.rpartition("/")[2] for session in sessions if session.model}
+    if study.preset == CHATBOTS:  # a bot may introduce itself
+        names |= {c.session.scheme for c in plan.sample if c.session.scheme[:1].isupper()}
     for name in sorted(names | {"DeepSAGE", "LLM4CBT", "ChatGPT"}):
         if Turn.objects.filter(session__studies=study, text__icontains=name).exists():
             yield f"A transcript says “{name}” in its text, which raters may read."

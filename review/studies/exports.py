@@ -10,7 +10,7 @@ from counseling.models import Session
 from review.models.studies import Study
 from review.studies.actions.running import unblind
 from review.studies.archive import study_jsonl
-from review.studies.spreadsheets import codebook_csv, model_ratings_csv, ratings_csv
+from review.studies.spreadsheets import codebook_csv, codes_csv, model_ratings_csv, ratings_csv
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 
@@ -20,13 +20,17 @@ class Format:
     filename: str
     content_type: str
     write: Callable[[Membership, Study], str]
+    quotes_sessions: bool = False
 
 
 FORMATS = {
     "csv": Format("ratings.csv", "text/csv", lambda viewer, study: ratings_csv(study)),
     "codebook": Format("codebook.csv", "text/csv", lambda viewer, study: codebook_csv(study)),
     "models": Format("model-ratings.csv", "text/csv", lambda _, study: model_ratings_csv(study)),
-    "jsonl": Format("study.jsonl", "application/jsonl", study_jsonl),
+    "jsonl": Format("study.jsonl", "application/jsonl", study_jsonl, quotes_sessions=True),
+    "codes": Format(
+        "codes.csv", "text/csv", lambda _, study: codes_csv(study), quotes_sessions=True
+    ),
 }
 
 
@@ -34,7 +38,7 @@ def export_study(*, actor: Membership, study: Study, format: str, ask: bool = Fa
     """With `ask`, a lead who also rates must first have agreed to stop."""
     with transaction.atomic():
         unblind(actor=actor, study=study, to=format, ask=ask)
-        if format == "jsonl":  # the only one that holds transcripts
+        if FORMATS[format].quotes_sessions:
             if hidden := study.sessions.exclude(pk__in=Session.objects.visible_to(actor)).count():
                 raise ValidationError(
                     f"You are rating {hidden} of this study's sessions blind in another study. "

@@ -8,8 +8,10 @@ from django.db.models import QuerySet
 from counseling.models import Session
 from review.analysis.excerpts import Position
 from review.instruments.catalog import current_instruments
+from review.models.instruments import Instrument
 from review.models.studies import Adjudication, Part, Rater, Study
 from review.studies.actions.drafting import SETTINGS
+from review.studies.factors import factors
 from review.studies.handover import possible_successors, successors_by_leaver
 from review.studies.merging import MergingForm
 from review.studies.presets import PRESETS
@@ -76,6 +78,8 @@ class RatersForm(forms.Form):
 
 
 class SettingsForm(MergingForm[Study]):
+    compare_by = forms.ChoiceField(help_text="What makes a session's condition in the results.")
+
     class Meta:
         model = Study
         fields = SETTINGS
@@ -88,12 +92,15 @@ class SettingsForm(MergingForm[Study]):
         help_texts = {
             "title": "Raters see the title, so keep the conditions out of it.",
             "consent": "If you give one, raters must agree to it before they see an item.",
-            "compare_by": "What makes a session's condition in the results.",
             "sampling": "A client is known by a session's simulated client or its case label.",
             "sample_size": "How many sessions or clients to draw. Empty means all.",
             "seed": "The same seed gives the same sample, excerpts, assignment and order.",
             "hide_sessions": "They leave that rater's session list and search until the end.",
         }
+
+    def __init__(self, data: Any, *, instance: Study) -> None:
+        super().__init__(data, instance=instance)
+        self.fields["compare_by"].choices = factors(instance)  # type: ignore[attr-defined]
 
 
 class PartForm(MergingForm[Part]):
@@ -150,10 +157,8 @@ class PartForm(MergingForm[Part]):
             for name in ("title", "instructions"):
                 if chosen.get(name) == getattr(self.instance.instrument.definition, name):
                     chosen[name] = ""
-        if (
-            chosen.get("excerpt_position") == Position.ENDS
-            and chosen.get("unit") == Part.Unit.SEGMENT
-        ):
+        is_one_excerpt = chosen.get("unit") in (Part.Unit.SEGMENT, Part.Unit.REPLY)
+        if is_one_excerpt and chosen.get("excerpt_position") == Position.ENDS:
             self.add_error("excerpt_position", "One segment cannot lie at both ends.")
 
 
@@ -207,3 +212,23 @@ class DecisionForm(forms.Form):
 
 class ImportForm(forms.Form):
     file = forms.FileField(label="A study's JSONL export")
+
+
+class RatingsForm(forms.Form):
+    title = forms.CharField(max_length=200)
+    file = forms.FileField(
+        label="A CSV or Excel file",
+        help_text="A row for each answer, with the columns item, rater, question and value. An "
+        "item is a session’s title, or the id that it was imported with. Add a turn column for "
+        "ratings of single replies.",
+    )
+    instrument = forms.ModelChoiceField(
+        Instrument.objects.none(),
+        required=False,
+        empty_label="Make one from the file",
+        help_text="The file then names its questions by their keys.",
+    )
+
+    def __init__(self, team: Team, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["instrument"].queryset = current_instruments(team)  # type: ignore[attr-defined]

@@ -1,5 +1,6 @@
 """The job in which the judge model rates a study, from the same blinded text as the raters."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -15,7 +16,7 @@ from counseling.language.hub import ModelError, NotAllowed, Refused, TooLong, Un
 from counseling.language.structured import Unreadable
 from counseling.models.team_models import ModelRole
 from review.instruments.judge import answer, questionnaire
-from review.instruments.schema import Definition
+from review.instruments.schema import Definition, Text
 from review.models.judging import Judge, ModelRating
 from review.models.studies import Item, Part, Study
 from review.studies.actions.guards import hold
@@ -30,6 +31,12 @@ from sage_web.jobs.models import Job, Queue
 TOGETHER = 4
 # Some servers drop the start of a long prompt without a word, so Sage keeps a limit of its own.
 DEFAULT_CHARACTERS = 12_000  # of English, about 3,000 tokens
+ONE_REPLY = "Rate the last reply alone. The turns before it are its context."
+WORST_TURN = Text(
+    type="text",
+    key="worst_turn",
+    text="The number of the counselor's worst turn, or 0 if none is at fault.",
+)
 
 
 def judged_items(study: Study) -> QuerySet[Item]:
@@ -38,7 +45,7 @@ def judged_items(study: Study) -> QuerySet[Item]:
 
 
 @transaction.atomic
-def start_judging(*, actor: Membership, study: Study, max_characters: int) -> None:
+def start_judging(*, actor: Membership, study: Study, max_characters: int) -> Job:
     """Starting again asks about the items that have no answers. A rating is never replaced."""
     hold(actor, study, Study.State.OPEN, Study.State.LOCKED)
     limit = {"max_characters": max_characters}
@@ -58,6 +65,7 @@ def start_judging(*, actor: Membership, study: Study, max_characters: int) -> No
     items = judged_items(study)
     judged = Q(pk__in=items.values("session")) | Q(pk__in=items.values("second_session"))
     audit.record_each(actor, "session.judge", study.sessions.filter(judged), model=judge.model)
+    return judge.job
 
 
 @dataclass(frozen=True)
@@ -97,15 +105,26 @@ def _task(judge: Judge, item: Item) -> Task:
     # Models favour one position, so a comparison's sides are drawn as they are for a person.
     draw = Random(f"{judge.study.seed} judge {item}").random() < 0.5
     swapped = draw and part.unit == Part.Unit.COMPARISON
-    material = [part.instructions, *map(_script, passages(item, swapped=swapped))]
     definition = asked(part)
+    points = bool(definition.codes) and part.unit in (Part.Unit.SESSION, Part.Unit.SEGMENT)
+    if points:
+        definition = definition.model_copy(
+            update={"questions": (*definition.questions, WORST_TURN)}
+        )
+    scripts = (_script(each, numbered=points) for each in passages(item, swapped=swapped))
+    own = part.instructions if part.instructions != definition.instructions else ""
+    material = [own, *scripts, ONE_REPLY if part.unit == Part.Unit.REPLY else ""]
     prompt = questionnaire(definition, "\n\n".join(filter(None, material)))
     return Task(ModelRating(judge=judge, item=item, swapped=swapped), definition, prompt)
 
 
-def _script(passage: Passage) -> str:
+def _script(passage: Passage, *, numbered: bool) -> str:
     """A turn stays on one line, so that nothing typed can pass for another speaker's."""
-    turns = [f"{role.title()}: {' '.join(text.split())}" for role, text in passage.turns]
+    shown = enumerate(zip(passage.turns, passage.texts, strict=True), 1)
+    turns = [
+        f"{f'{number}. ' * numbered}{role.title()}: {' '.join(text.split())}"
+        for number, ((role, _), text) in shown
+    ]
     return "\n".join(filter(None, [passage.heading, passage.context, *turns]))
 
 
@@ -116,7 +135,11 @@ def _rate(model: ChatModel, task: Task) -> ModelError | None:
         rating.problem = ModelRating.Problem.TOO_LONG
         return None
     try:
-        rating.answers = answer(model, task.definition, task.prompt)
+        rating.answers = dict(answer(model, task.definition, task.prompt))
+        if WORST_TURN in task.definition.questions:
+            named = re.search(r"[1-9][0-9]{0,4}", str(rating.answers.pop(WORST_TURN.key, "")))
+            is_shown = named and int(named[0]) <= rating.item.stop - rating.item.start
+            rating.worst_turn = int(named[0]) if named and is_shown else None
     except Unreadable:
         rating.problem = ModelRating.Problem.UNREADABLE
     except TooLong:

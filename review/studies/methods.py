@@ -9,11 +9,13 @@ from django.template.defaultfilters import pluralize
 from review.analysis.mixed import ENOUGH_RATERS
 from review.models.studies import Part, Study
 from review.studies.history import History, history_of
+from review.studies.presets import ELSEWHERE
 from review.studies.results import PartResults
 
 _UNITS: dict[str, str] = {
     Part.Unit.SESSION: "whole session",
     Part.Unit.SEGMENT: "segment",
+    Part.Unit.REPLY: "reply excerpt",
     Part.Unit.PAIR: "earlier/later pair",
     Part.Unit.COMPARISON: "side-by-side comparison",
 }
@@ -43,10 +45,14 @@ def _raters(study: Study, parts: list[PartResults]) -> Iterator[str]:
     sessions = {excerpt.session for item in {r.item for r in given} for excerpt in item.excerpts}
     conditions = sorted(Counter(map(study.condition_of, sessions)).items())
     listed = "; ".join(f"{name}, {count}" for name, count in conditions) or "none yet"
+    where = "Outside Sage" if study.preset == ELSEWHERE else "Using Sage"
     yield (
-        f"Using Sage, {_some(len(raters), 'rater')} reviewed {_some(len(sessions), 'session')} "
-        f"(by {study.get_compare_by_display().lower()}: {listed})."
+        f"{where}, {_some(len(raters), 'rater')} reviewed {_some(len(sessions), 'session')} "
+        f"(by {study.factor.lower()}: {listed})."
     )
+    if study.preset == ELSEWHERE:
+        yield "Their ratings were imported, so Sage cannot say how they were assigned or blinded."
+        return
     if study.sample_size:
         pool = _some(study.sessions.count(), "session")
         yield f"The {study.sampling} were sampled at random from a pool of {pool}."
@@ -104,6 +110,8 @@ def _part(results: PartResults) -> Iterator[str]:
         f"Part {part.number} applied {named} to {what}; {results.ratings:,} of "
         f"{part.planned_ratings:,} planned ratings were submitted, with {each} for each rated item."
     )
+    if part.unit == Part.Unit.REPLY:
+        yield "Raters judged the last reply of each, in the context of the turns before it."
     if part.play_sound:
         yield "Raters could listen to what they rated, without video, and so heard the voices."
     if part.unit == Part.Unit.COMPARISON:
@@ -129,6 +137,11 @@ def _analysis(study: Study, parts: list[PartResults]) -> Iterator[str]:
         yield f"With fewer than {ENOUGH_RATERS} raters, {which} about those raters only."
     if any(finding.preferences for finding in tested):
         yield "Preferences were tested against an even split, with “Neither” counted as half."
+    if any(finding.strengths for finding in findings):
+        yield (
+            "Conditions were ranked by Bradley–Terry strengths, with each pair of sessions as one "
+            "contest and one drawn contest added for each pair of conditions."
+        )
     if tested:
         yield "Pairwise p values were Holm-adjusted within a question, and not across questions."
     if any(f.agreement and f.agreement.alpha.value is not None for f in findings):

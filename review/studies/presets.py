@@ -30,6 +30,9 @@ class Preset:
 
 _BACKGROUND = PartPreset("deepsage-background", Part.Unit.BACKGROUND)
 
+CHATBOTS = "chatbots"
+ELSEWHERE = "elsewhere"  # no preset, but the mark of a study whose ratings came in a file
+
 PRESETS = {
     "survey": Preset(
         "The expert survey",
@@ -62,6 +65,15 @@ PRESETS = {
         sample_size=6,
         raters=5,
         anova_of="ECAs",
+    ),
+    CHATBOTS: Preset(
+        "Compare chatbots",
+        "The safety of each conversation, and their quality side by side. Two raters read each. "
+        "The draft says how many sessions an effect needs.",
+        (
+            PartPreset("chatbot-safety", Part.Unit.SESSION, raters_per_item=2),
+            PartPreset("chatbot-quality", Part.Unit.COMPARISON, raters_per_item=2),
+        ),
     ),
     "own": Preset("A design of your own", "Add the parts yourself, with any instrument."),
 }

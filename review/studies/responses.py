@@ -44,6 +44,17 @@ class Response:
     order: int
     swapped: bool
     submitted_at: datetime
+    seconds: int | None = None
+    flag: str = ""
+
+    @property
+    def winner(self) -> str:
+        """The condition that was preferred, or "Neither". Empty unless this is a preference."""
+        if self.side or self.item.part.unit != Part.Unit.COMPARISON:
+            return ""
+        study, chosen = self.item.part.study, self.answers[PREFERENCE.key]
+        names = [study.condition_of(excerpt.session) for excerpt in self.item.excerpts]
+        return dict(zip(PREFERENCE.options, names, strict=False)).get(str(chosen), "Neither")
 
     @property
     def unit(self) -> str:
@@ -107,10 +118,12 @@ def responses(part: Part, **filters: object) -> list[Response]:
             "assignment__swapped",
             "answers",
             "submitted_at",
+            "assignment__seconds",
+            "assignment__flag",
         )
     )
     found = []
-    for item_id, rater_id, order, swapped, given, at in rows:
+    for item_id, rater_id, order, swapped, given, at, seconds, flag in rows:
         item, rater = items[item_id], raters[rater_id]
         sessions = [excerpt.session for excerpt in item.excerpts]
         for side, values in with_totals(part, given, swapped=swapped):
@@ -119,7 +132,9 @@ def responses(part: Part, **filters: object) -> list[Response]:
             condition = " vs ".join(map(study.condition_of, about))
             session = about[0] if about else None
             found.append(
-                Response(item, side, rater, session, condition, values, order, swapped, at)
+                Response(
+                    item, side, rater, session, condition, values, order, swapped, at, seconds, flag
+                )
             )
     return found
 

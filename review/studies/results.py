@@ -18,6 +18,7 @@ from review.analysis.comparison import (
 )
 from review.analysis.intervals import Bounds, Estimate, estimate_mean, estimate_share
 from review.analysis.mixed import ENOUGH_RATERS, Observation, Ratings
+from review.analysis.ranking import Strength, bradley_terry
 from review.instruments.schema import Text
 from review.models.studies import Part, Study
 from review.studies.design import client_of
@@ -68,6 +69,8 @@ class Finding:
     is_preference: bool = False
     comparisons: dict[str, Comparison] = field(default_factory=dict)
     preferences: list[Preference] = field(default_factory=list)
+    strengths: list[Strength] = field(default_factory=list)
+    win_rates: dict[str, Estimate] = field(default_factory=dict)  # against all other conditions
     why_no_test: str = ""
     papers: PapersAnova | None = None
 
@@ -105,6 +108,10 @@ class PartResults:
     findings: list[Finding]
     change: list[tuple[str, list[Share]]]  # by condition
     comment_counts: list[CommentCount]
+
+    @property
+    def has_conditions(self) -> bool:
+        return any(len(finding.conditions) > 1 for finding in self.findings)
 
     @property
     def ratings(self) -> int:
@@ -171,7 +178,7 @@ def _finding(part: Part, variable: Variable, given: list[Response]) -> Finding:
 def _compare(part: Part, variable: Variable, valid: list[Response]) -> dict[str, Comparison]:
     answers = [response.answers[variable.key] for response in valid]
     if variable.kind != "choice":
-        return {"": compare_conditions(_ratings(valid, answers), _bounds(part, variable))}
+        return {"": compare_conditions(_ratings(valid, answers), bounds_of(part, variable))}
     return compare_options(
         {
             label: _ratings(valid, [answer == option for answer in answers])
@@ -183,16 +190,31 @@ def _compare(part: Part, variable: Variable, valid: list[Response]) -> dict[str,
 def _with_preferences(study: Study, finding: Finding, valid: list[Response]) -> Finding:
     """Each share names the condition that was preferred."""
     votes, summaries = {}, []
+    contests: defaultdict[str, list[Observation]] = defaultdict(list)
     for (_, some), summary in zip(_by_condition(valid), finding.conditions, strict=True):
         first, second = (study.condition_of(excerpt.session) for excerpt in some[0].item.excerpts)
         if first == second:
             first, second = "The first session", "The second session"
         else:
             votes[first, second] = _ratings(some, [_VOTES[r.answers[PREFERENCE.key]] for r in some])
+            for response in some:
+                vote = _VOTES[response.answers[PREFERENCE.key]]
+                for name, won, excerpt in zip(
+                    (first, second), (vote, 1 - vote), response.item.excerpts, strict=True
+                ):
+                    contests[name].append(
+                        Observation(response.rater.number, excerpt.session.pk.int, won)
+                    )
         labels = f"{first} preferred", f"{second} preferred", "Neither"
         shares = [replace(s, label=label) for s, label in zip(summary.shares, labels, strict=True)]
         summaries.append(replace(summary, shares=shares))
-    found = replace(finding, conditions=summaries, preferences=compare_preferences(votes))
+    found = replace(
+        finding,
+        conditions=summaries,
+        preferences=compare_preferences(votes),
+        strengths=bradley_terry(votes),
+        win_rates={name: estimate_share(Ratings.of(own)) for name, own in contests.items()},
+    )
     why_not = "too few pairs of sessions were rated" if votes else ONE_CONDITION
     return replace(found, why_no_test=why_not) if found.p is None else found
 
@@ -235,12 +257,14 @@ def _summary(part: Part, variable: Variable, condition: str, given: list[Respons
         counts=[counts[point] for point in variable.labels],
         valid=len(valid),
         unable=len(given) - len(valid),
-        mean=estimate_mean(_ratings(valid, numbers), _bounds(part, variable)) if numbers else None,
+        mean=estimate_mean(_ratings(valid, numbers), bounds_of(part, variable))
+        if numbers
+        else None,
         shares=shares,
     )
 
 
-def _bounds(part: Part, variable: Variable) -> Bounds | None:
+def bounds_of(part: Part, variable: Variable) -> Bounds | None:
     """The lowest and the highest value that a scale or a total can have."""
     definition = part.instrument.definition
     ends = []

@@ -6,9 +6,10 @@ from itertools import count
 
 from counseling.textfiles import csv_text
 from review.instruments.numbering import stated_values
-from review.models.studies import Part, Study
+from review.models.studies import BY_FIELD, Part, Study
 from review.studies.design import client_of
 from review.studies.disagreements import adjudications
+from review.studies.pointing import pointers
 from review.studies.responses import Answer, Response, Variable, model_answers, responses, variables
 
 COLUMNS = {
@@ -30,18 +31,54 @@ COLUMNS = {
     "shown_as": "In a comparison, the side (A or B) on which this rater saw that session.",
     "submitted_at": "When the rating was last submitted, in UTC.",
     "kind": "The kind of question: likert, choice, total or text.",
+    "winner": "For a preference, the condition that was preferred, or Neither.",
+    "seconds": "How long the item was in view before it was first submitted.",
+    "flag": "Why the rater flagged the item, if they did.",
 }
 
 
 def ratings_csv(study: Study) -> str:
     parts = study.parts.select_related("instrument")
-    return csv_text(list(COLUMNS), (row for part in parts for row in _rating_rows(part)))
+    fields = _field_names(study)
+    header = [*COLUMNS, *(f"{BY_FIELD}{name}" for name in fields)]
+    return csv_text(header, (row for part in parts for row in _rating_rows(part, fields)))
 
 
-def _rating_rows(part: Part) -> Iterator[list[Answer]]:
+def _field_names(study: Study) -> list[str]:
+    every = study.sessions.exclude(fields={}).values_list("fields", flat=True)
+    return sorted({name for fields in every for name in fields})
+
+
+def codes_csv(study: Study) -> str:
+    """The codes that raters put on turns. `words` is empty where one is on a whole turn."""
+    header = [
+        "part",
+        "item",
+        "rater",
+        "code",
+        "condition",
+        "session",
+        "session_title",
+        "turn",
+        "words",
+    ]
+    rows: list[list[Answer]] = [
+        [
+            *(part.number, str(each.item), str(each.rater), each.code),
+            *(study.condition_of(each.session), str(each.session.pk), each.session.title),
+            *(each.turn, each.quote),
+        ]
+        for part in study.parts.select_related("instrument")
+        for each in pointers(part)
+    ]
+    return csv_text(header, rows)
+
+
+def _rating_rows(part: Part, fields: list[str]) -> Iterator[list[Answer]]:
     decided, asked = adjudications(part), variables(part)
     for response in responses(part):
-        details = _details(response)
+        details, own = _details(response), response.session.fields if response.session else {}
+        extras = [response.winner, response.seconds, response.flag, *map(own.get, fields)]
         for variable in filter(response.answers_to, asked):
             answer = response.answers[variable.key]
             decision = decided.get((response.item.pk, response.side, variable.key))
@@ -54,6 +91,7 @@ def _rating_rows(part: Part) -> Iterator[list[Answer]]:
                 _number(variable, decision.value) if decision else None,
                 *details,
                 variable.kind,
+                *extras,
             ]
 
 
@@ -124,6 +162,8 @@ def codebook_csv(study: Study) -> str:
     rows: list[list[Answer]] = [
         [None, None, name, "column", meaning, None, None] for name, meaning in COLUMNS.items()
     ]
+    meaning = "A field that the session was imported with."
+    rows += [[None, None, BY_FIELD + n, "column", meaning, None, None] for n in _field_names(study)]
     for part in study.parts.select_related("instrument"):
         instrument = f"{part.instrument.slug} version {part.instrument.version}"
         totals = {total.key: total for total in part.instrument.definition.totals}

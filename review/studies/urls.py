@@ -39,6 +39,7 @@ urlpatterns = [
     path("studies/", running.studies, name="studies"),
     path("studies/new/", drafting.new, name="study_new"),
     path("studies/import/", running.restore, name="study_import"),
+    path("studies/import/ratings/", running.collect, name="study_collect"),
     path("studies/<uuid:study_id>/", include(LEAD_ROUTES)),
     path("studies/mine/<uuid:rater_id>/", rating.queue, name="queue"),
     path("studies/mine/<uuid:rater_id>/next/", rating.resume, name="resume"),

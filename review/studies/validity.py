@@ -1,5 +1,6 @@
 """Sets each automatic score, and each model's ratings, beside what a study's experts said."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
@@ -22,11 +23,15 @@ from review.models.corrections import RatedText
 from review.models.judging import Judge
 from review.models.studies import Part, Study
 from review.studies.responses import Answer, Response, Variable, model_answers, responses, variables
+from review.transcripts.fields import as_number
+from review.transcripts.words import keyword
 
 METRICS = {"ssr": Score.Kind.GOAL, "ul": None, "sdc": None, "eid": Score.Kind.DISTRESS}
 INTENSITIES = ("earlier", "later")
 # No instrument's key can hold a space.
 CHANGE = Variable("later − earlier", "The change in intensity", "total")
+
+_NO_SCORE = re.compile(r"\b(id|index|epoch|seed|timestamp)\b")
 
 Answers = Mapping[str, Answer]
 
@@ -84,10 +89,10 @@ class PartValidity:
 def study_validity(study: Study) -> list[PartValidity]:
     parts = study.parts.exclude(unit=Part.Unit.BACKGROUND).select_related("instrument")
     judges = list(study.judges.all())
-    return [_part_validity(part, judges) for part in parts]
+    return [part_validity(part, judges) for part in parts]
 
 
-def _part_validity(part: Part, judges: list[Judge]) -> PartValidity:
+def part_validity(part: Part, judges: list[Judge]) -> PartValidity:
     given, asked = responses(part), [v for v in variables(part) if v.kind != "text"]
     scales = [variable.key for variable in asked if variable.kind != "choice"]
     models = {str(judge): model_answers(judge, part) for judge in judges}
@@ -101,6 +106,7 @@ def _part_validity(part: Part, judges: list[Judge]) -> PartValidity:
         columns = [_distress(part, given)]
     else:
         columns = [_metric(key, given, scales) for key in METRICS]
+    columns += imported_scores(given, scales)
     columns = [column for column in columns if column.values]
     columns += [Column(name, rated, is_model=True) for name, rated in models.items()]
     rows = [_row(variable, given, columns) for variable in asked]
@@ -124,7 +130,9 @@ def _distress(part: Part, given: list[Response]) -> Column:
         by_session[session_id].append(scores.get(turn))
     for session_id, kept in RatedText.objects.turns_in(part.study_id).items():
         by_session[session_id] = [
-            Score(value=found["distress"], scorer=found["distress_scorer"]) if found else None
+            Score(value=found["distress"], scorer=found["distress_scorer"])
+            if found and found["distress"] is not None
+            else None
             for found in (turn.get("screening") for turn in kept)
         ]
     values: defaultdict[str, dict[str, Answer]] = defaultdict(dict)
@@ -153,6 +161,36 @@ def _metric(key: str, given: list[Response], questions: list[str]) -> Column:
         ).distinct()
     }
     return Column(METRIC_NAMES[key], values, scorers=tuple(sorted(versions)))
+
+
+def imported_scores(given: list[Response], questions: list[str]) -> list[Column]:
+    """Each imported field that holds numbers. A turn's is averaged over those that were rated."""
+    units = {response.unit: response for response in given if response.session}
+    turns = Turn.objects.current().filter(session__in={r.session for r in units.values()})
+    of_turns = defaultdict(list)
+    if turns.exclude(fields={}).exists():
+        for session_id, fields in turns.values_list("session", "fields"):
+            of_turns[session_id].append(fields)
+    found: defaultdict[str, defaultdict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
+    for unit, response in units.items():
+        session, start, stop = response.item.excerpts[max(response.side - 1, 0)]
+        start = stop - 1 if response.item.part.unit == Part.Unit.REPLY else start
+        for name, value in session.fields.items():
+            found[name][unit].append(value)
+        for name, value in (
+            pair for own in of_turns[session.pk][start:stop] for pair in own.items()
+        ):
+            found[f"{name}, of turns"][unit].append(value)
+    columns = []
+    for name, by_unit in sorted(found.items()):
+        numbers = {
+            u: [n for n in map(as_number, own) if n is not None] for u, own in by_unit.items()
+        }
+        means = {unit: fmean(own) for unit, own in numbers.items() if own}
+        is_a_score = 2 * len(means) > len(by_unit) and len(set(means.values())) > 1
+        if is_a_score and not _NO_SCORE.search(keyword(name)):
+            columns.append(Column(name, {u: dict.fromkeys(questions, m) for u, m in means.items()}))
+    return columns
 
 
 def _row(variable: Variable, given: list[Response], columns: list[Column]) -> Row:

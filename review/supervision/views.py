@@ -14,9 +14,11 @@ from django.views.decorators.http import require_POST, require_safe
 from counseling.models import Session
 from counseling.reads import find_session, get_session
 from review.annotating.page import transcript_context
+from review.coders.indicators import INDICATORS
 from review.correcting.following import since_page
 from review.models.annotations import awaiting_release
 from review.models.supervision import Assessment
+from review.suggesting.report import skills_reports, trend_plot
 from review.supervision import actions, feedback, queues, rules
 from review.supervision.details import DetailsForm
 from review.supervision.released import new_feedback
@@ -60,8 +62,12 @@ def trainee(request: HttpRequest, member: Membership, member_id: UUID) -> HttpRe
         subject = current or get_object_or_404(rules.rated_members(member), pk=member_id)
         sessions = queues.supervised_sessions(member, [subject])
     page = Paginator(sessions, PAGE_SIZE).get_page(request.GET.get("page"))
+    conducted = Session.objects.visible_to(member).filter(therapist=subject)[:PAGE_SIZE]
+    reports = [each for each in skills_reports(member, list(conducted)[::-1]) if each.is_coded]
     context = {
         "subject": subject,
+        "skill_reports": reports,
+        "skill_plots": [trend_plot(reports, key) for key in INDICATORS],
         "trends": trends(member, subject),
         "page": page,
         "entries": queues.entries(member, page),

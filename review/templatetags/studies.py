@@ -8,7 +8,7 @@ from django import template
 from review.analysis.intervals import Estimate
 from review.models.studies import Study
 from review.studies import reads
-from review.studies.charts import charts, scatter
+from review.studies.charts import charts, ranking_chart, scatter
 from review.studies.conclusions import conclude
 from review.studies.figures import (
     number,
@@ -18,6 +18,7 @@ from review.studies.figures import (
     points,
     points_range,
 )
+from review.studies.ranking import rank
 from review.studies.responses import Response, Variable
 from sage_web.accounts.models import Membership
 
@@ -25,6 +26,8 @@ register = template.Library()
 register.filter("charts", charts)
 register.filter("scatter", scatter)
 register.filter("conclusion", conclude)
+register.filter("ranking", rank)
+register.filter("ranking_chart", ranking_chart)
 register.filter("interval", number_range)
 register.filter("points_interval", points_range)
 register.filter("p_value", p_value)
@@ -56,7 +59,9 @@ def percent_interval(estimate: Estimate) -> str:
 def cells(response: Response, variables: Iterable[Variable]) -> list[str]:
     """The words of a response's answer to each question that is not free text."""
     return [
-        variable.label(response.answers[variable.key]) if response.answers_to(variable) else ""
+        (response.winner or variable.label(response.answers[variable.key]))
+        if response.answers_to(variable)
+        else ""
         for variable in variables
         if variable.kind != "text"
     ]

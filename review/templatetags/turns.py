@@ -6,11 +6,14 @@ from html import escape
 from django import template
 from django.utils.safestring import SafeString, mark_safe
 
+from counseling.markdown import to_html
 from counseling.models import Turn
 from counseling.templatetags.risk import risk_label
 from review.annotating.lines import Line
+from review.models.suggestions import Suggestion
 
 BLOCK = 30  # turns that a browser lays out at a time; see `.turns.more`
+UNREMARKABLE = {"Other", "Neutral talk"}  # suggestions that show only to someone checking them
 
 register = template.Library()
 
@@ -26,10 +29,16 @@ def bare_items(turns: Iterable[tuple[str, str]]) -> list[SafeString]:
     return [
         mark_safe(
             f'<li class="turn {escape(role)}"><div class="turn-head"><b>{escape(_seat(role))}</b>'
-            f'{number}</div><p class="turn-text">{escape(text)}</p></li>'
+            f"{number}</div>{_text(role, text)}</li>"
         )
         for number, (role, text) in enumerate(turns, start=1)
     ]
+
+
+def _text(role: str, text: str) -> str:
+    if role == Turn.Role.COUNSELOR:
+        return f'<div class="turn-text markdown">{to_html(text)}</div>'
+    return f'<p class="turn-text">{escape(text)}</p>'
 
 
 @register.filter
@@ -47,6 +56,7 @@ def shown(line: Line, coding: object) -> dict[str, object]:
         f"<b>{escape(speaker or _seat(turn.role))}</b>",
         f"<span>{escape(' · '.join(filter(None, details)))}</span>",
         *(f'<span class="{classes}">{escape(label)}</span>' for classes, label in _badges(line)),
+        *(_suggested(each) for each in line.suggestions if coding or each.code not in UNREMARKABLE),
     ]
     flagged = " flagged" if line.has_open_flag else " flagged closed" if line.flags else ""
     return {
@@ -57,6 +67,12 @@ def shown(line: Line, coding: object) -> dict[str, object]:
         "has_marks": bool(line.misses or (not coding and line.checks)),
         "has_notes": bool(line.threads or line.codes),
     }
+
+
+def _suggested(suggestion: Suggestion) -> str:
+    code, sure = escape(suggestion.code), f"{suggestion.confidence:.3f}"
+    attributes = f'class="badge suggested" data-label="{code}" data-sure="{sure}"'
+    return f"<span {attributes}>Suggested: {code}</span>"
 
 
 def _seat(role: str) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from counseling.engine.dialogue import Dialogue, Omission
 from review.transcripts import dialogue, grammar, heading, limits
+from review.transcripts.errors import TranscriptError
 from review.transcripts.grammar import Form, Line, Reading
 from review.transcripts.speakers import looks_like_a_name
-from review.transcripts.transcript import Omission, Transcript, TranscriptError
 from review.transcripts.words import ends_a_sentence
 
 TIMING = re.compile(r"^[ \t]*(\d[\d:.,]+ *--?> *\d[\d:.,]+)(?: +\w+:\S+)*[ \t]*$", re.MULTILINE)
@@ -33,7 +34,7 @@ class _Cue:
         return "\n".join(self.lines)
 
 
-def read(numbered: Sequence[tuple[int, str]]) -> Transcript:
+def read(numbered: Sequence[tuple[int, str]]) -> Dialogue:
     limits.check_lines(sum(bool(text.strip()) for _, text in numbered) // _LINES_A_CUE)
     cues, left_out = _cues(numbered)
     warnings = [

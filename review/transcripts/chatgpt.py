@@ -5,8 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Utterance
+from review.transcripts.errors import TranscriptError
 from review.transcripts.records import Shape, check
-from review.transcripts.transcript import Transcript, TranscriptError, Utterance
 from review.transcripts.words import keyword
 
 _Epoch = Annotated[float, Field(ge=0, lt=1e11)]
@@ -57,13 +59,13 @@ class _Conversation(Shape):
     default_model_slug: str | None = None
 
 
-def read(record: object) -> Transcript:
+def read(record: object) -> Dialogue:
     conversation = check(_Conversation, record)
     shown = [message for message in _branch(conversation) if message.text]
     began = min(filter(None, (message.create_time for message in shown)), default=0.0)
     created = conversation.create_time or began
-    return Transcript(
-        tuple(_utterance(message, began) for message in shown),
+    return Dialogue(
+        turns=tuple(_utterance(message, began) for message in shown),
         title=conversation.title or "",
         date=datetime.datetime.fromtimestamp(created, datetime.UTC).date() if created else None,
         model=conversation.default_model_slug or "",
@@ -72,8 +74,9 @@ def read(record: object) -> Transcript:
 
 def _utterance(message: _Message, began: float) -> Utterance:
     return Utterance(
+        None,
         message.text,
-        message.author.role,
+        label=message.author.role,
         start=round(message.create_time - began, 3) if message.create_time else None,
         author="model" if keyword(message.author.role) == "assistant" else None,
     )

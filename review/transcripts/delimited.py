@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from review.transcripts import limits
 from review.transcripts.columns import familiarity, guess
+from review.transcripts.errors import TranscriptError
 from review.transcripts.speakers import role_of
 from review.transcripts.tables import HEADER_WITHIN, Table, tabulate
 from review.transcripts.times import seconds
-from review.transcripts.transcript import TranscriptError
 from review.transcripts.words import has_letters
 
 _SEPARATORS = ",;\t|"

@@ -5,20 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
+from counseling.engine.dialogue import Dialogue, Omission
+from counseling.engine.utterances import Utterance
 from review.transcripts import grammar, heading, layout, limits, times
 from review.transcripts.asides import Asides
 from review.transcripts.grammar import Form, Line, Reading
 from review.transcripts.layout import Layout
 from review.transcripts.speakers import join_by_speaker, looks_like_a_name
 from review.transcripts.times import Stamp
-from review.transcripts.transcript import Omission, Transcript, Utterance
 from review.transcripts.words import ends_a_sentence
 
 # How subtitles say that someone else speaks, without saying who.
 _NEW_VOICE = re.compile(r"^(?:[-–—‐](?![-\d])|>>) *")
 
 
-def read_text(numbered: Sequence[tuple[int, str]]) -> Transcript:
+def read_text(numbered: Sequence[tuple[int, str]]) -> Dialogue:
     limits.check_lines(sum(bool(text.strip()) for _, text in numbered))
     notices = {(number, text) for number, text in numbered if heading.is_notice(text)}
     lines = grammar.parse((n, "" if (n, text) in notices else text) for n, text in numbered)
@@ -26,7 +27,7 @@ def read_text(numbered: Sequence[tuple[int, str]]) -> Transcript:
     return read(lines).noting(left_out=left_out)
 
 
-def read(lines: Sequence[Line]) -> Transcript:
+def read(lines: Sequence[Line]) -> Dialogue:
     talk = _Talk(lines, layout.find(lines))
     top = talk.heading_length()
     for line, below in zip_longest(lines[top:], lines[top + 1 :]):
@@ -203,7 +204,7 @@ class _Talk:
                 )
                 return
 
-    def transcript(self) -> Transcript:
+    def transcript(self) -> Dialogue:
         if self.is_captions and self.layout.form is not Form.VOICE:
             self._name_captions_as_the_one_above()
         asides = Asides(self.layout, is_captions=self.is_captions)
@@ -215,7 +216,7 @@ class _Talk:
             self.warnings.append(f"No speaker is named, so each {unit} is a turn of its own.")
         timed, reordered = times.in_order(times.from_the_start(turns))
         warnings = self.warnings + reordered
-        return Transcript(tuple(timed)).noting(warnings=warnings, left_out=self.left_out)
+        return Dialogue(turns=tuple(timed)).noting(warnings=warnings, left_out=self.left_out)
 
     def _matters(self, label: str, words: str) -> bool:
         """A label without words is kept, to be pointed out, unless it is a known speaker's."""
@@ -251,8 +252,9 @@ class _Talk:
         begins, ends = (piece.stamp.start, piece.stamp.end) if piece.stamp else (None, None)
         for number, (label, text) in enumerate(said, start=1):
             yield Utterance(
+                None,
                 " ".join(text.split()) if self.is_captions else text.strip(),
-                label.strip(),
+                label=label.strip(),
                 start=begins if number == 1 or self.is_captions else None,
                 end=ends or (closing if number == len(said) else None),
             )

@@ -8,7 +8,7 @@ from itertools import accumulate, takewhile
 from operator import eq
 from typing import NamedTuple, Self
 
-from review.transcripts.transcript import Word
+from counseling.engine.utterances import Word
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese
 TOKEN = re.compile(rf"[^\W{UNSPACED}]+(?:['’][^\W{UNSPACED}]+)*|\S")  # a word, or one other sign

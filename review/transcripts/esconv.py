@@ -2,11 +2,13 @@
 
 from pydantic import AliasChoices, Field
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Note, Speaker, Utterance
+from review.transcripts.fields import others_in
 from review.transcripts.records import Shape, check
-from review.transcripts.transcript import Note, Role, Transcript, Utterance
 from review.transcripts.words import keyword
 
-_ROLES: dict[str, Role] = {"speaker": "client", "sys": "counselor"}
+_ROLES: dict[str, Speaker] = {"speaker": Speaker.CLIENT, "sys": Speaker.COUNSELOR}
 
 
 class _Annotation(Shape):
@@ -26,10 +28,12 @@ class _Conversation(Shape):
     situation: str | None = None
 
 
-def read(record: object) -> Transcript:
+def read(record: object) -> Dialogue:
     conversation = check(_Conversation, record)
-    return Transcript(
-        tuple(map(_utterance, conversation.dialog)), context=conversation.situation or ""
+    return Dialogue(
+        turns=tuple(map(_utterance, conversation.dialog)),
+        context=conversation.situation or "",
+        fields=others_in(record, _Conversation.model_fields),
     )
 
 
@@ -40,8 +44,8 @@ def _utterance(message: _Message) -> Utterance:
     )
     codes = [("supporter", "strategy", strategy), ("seeker", "feedback", feedback)]
     return Utterance(
+        _ROLES.get(keyword(message.speaker)),
         message.content,
-        message.speaker,
-        role=_ROLES.get(keyword(message.speaker)),
-        notes=tuple(Note(coder=by, code_set=name, code=code) for by, name, code in codes if code),
+        label=message.speaker,
+        annotations=tuple(Note("code", by, name, code) for by, name, code in codes if code),
     )

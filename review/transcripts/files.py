@@ -2,17 +2,19 @@
 
 import io
 import re
-import zipfile
+import sys
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from counseling.engine.dialogue import Dialogue, Omission
 from counseling.textfiles import encoding_of
 from review.transcripts import (
     captions,
     delimited,
     dialogue,
+    inspect_logs,
     limits,
     rows,
     structured,
@@ -21,10 +23,17 @@ from review.transcripts import (
     word,
     workbook,
 )
+from review.transcripts.errors import TranscriptError
 from review.transcripts.finishing import finish
 from review.transcripts.tables import Table
-from review.transcripts.transcript import Omission, Transcript, TranscriptError
 from review.transcripts.words import normalize, tidy
+
+if sys.version_info >= (3, 14):  # Inspect compresses its logs with Zstandard
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
 
 _UNREADABLE = {
     b"%PDF": "Sage cannot read PDF. Save the transcript as text or as a Word document.",
@@ -32,11 +41,15 @@ _UNREADABLE = {
     b"{\\rtf": "Sage cannot read RTF. Save the transcript as text or as a Word document.",
 }
 _CHATGPT = re.compile(r"(?:[^/]+/)?conversations(?:[-_]\d+)?\.json")
-_PARTS = re.compile(rf"{word.PARTS.pattern}|xl/(?:workbook|worksheets/\w+)\.xml|{_CHATGPT.pattern}")
+_WORKBOOK = re.compile(r"xl/(?:workbook|worksheets/\w+)\.xml")
+_PARTS = re.compile(
+    "|".join(p.pattern for p in (word.PARTS, _WORKBOOK, _CHATGPT, inspect_logs.PARTS))
+)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, RuntimeError, ValueError, OSError)
 _PAGE = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE)
 _XML = re.compile(r"\s*<\?xml\b")
 _JSON = re.compile(r'\s*(?:\[\s*)*\{\s*"')
-_Parsed = Transcript | Table | Sequence[Transcript | Table]
+_Parsed = Dialogue | Table | Sequence[Dialogue | Table]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +57,14 @@ class Document:
     """A parsed file. Its tables become transcripts once their columns have meanings."""
 
     name: str
-    parts: Sequence[Transcript | Table]
+    parts: Sequence[Dialogue | Table]
     warnings: Sequence[str] = ()
 
     @property
     def table(self) -> Table | None:
         return next((part for part in self.parts if isinstance(part, Table)), None)
 
-    def transcripts(self, **chosen: str | tuple[str, ...]) -> list[Transcript]:
+    def transcripts(self, **chosen: str | tuple[str, ...]) -> list[Dialogue]:
         """`chosen` names columns, by the fields of `Columns`, in place of the guessed ones."""
         stem, found = tidy(PurePath(self.name).stem), []
         for part in self.parts:
@@ -64,7 +77,7 @@ class Document:
         return [first.noting(warnings=self.warnings), *others]
 
 
-def read(name: str, data: bytes) -> list[Transcript]:
+def read(name: str, data: bytes) -> list[Dialogue]:
     """Raises TranscriptError, which names the line where it can."""
     return parse(name, data).transcripts()
 
@@ -95,13 +108,15 @@ def _parse_archive(data: bytes) -> _Parsed:
         parts = {entry.filename: archive.read(entry) for entry in wanted}
     except TranscriptError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+    except _DAMAGED as error:
         raise TranscriptError("The file is damaged or has a password. Save it again.") from error
     if any(map(word.BODY.fullmatch, parts)):
         return word.read({name: xml for name, xml in parts.items() if word.PARTS.fullmatch(name)})
     if "xl/workbook.xml" in parts:
         limits.check_unpacked(sum(entry.file_size for entry in entries))
         return workbook.read(data, parts)
+    if parts.keys() & {"header.json", "_journal/start.json"}:
+        return inspect_logs.read_archive({n: _decoded(part, "utf-8") for n, part in parts.items()})
     chats = [
         found
         for name in sorted(filter(_CHATGPT.fullmatch, parts))
@@ -114,7 +129,7 @@ def _parse_archive(data: bytes) -> _Parsed:
     return [chats[0].noting(left_out=unread), *chats[1:]]
 
 
-def _conversations(name: str, data: bytes) -> list[Transcript]:
+def _conversations(name: str, data: bytes) -> list[Dialogue]:
     try:
         found = structured.read(_decoded(data, "utf-8-sig"))
     except TranscriptError as error:
@@ -154,7 +169,7 @@ def _parse_text(name: str, text: str) -> _Parsed:
     if suffix in {".vtt", ".srt"} or captions.TIMING.search(text):
         return captions.read(lines)
     transcript = dialogue.read_text(lines)
-    if [turn.label or turn.start is not None for turn in transcript.utterances] == [False]:
+    if [turn.label or turn.start is not None for turn in transcript.turns] == [False]:
         raise TranscriptError(
             "No speaker is named. Start each turn with a label, such as “Therapist:” or “Client:”.",
             line=next(number for number, line in lines if line.strip()),

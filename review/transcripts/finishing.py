@@ -2,30 +2,27 @@
 
 from dataclasses import replace
 
-from review.transcripts import dates, limits
+from counseling.engine.dialogue import Dialogue, Omission
+from counseling.engine.utterances import Note, Speaker, Utterance
+from review.transcripts import dates, fields, limits
+from review.transcripts.errors import TranscriptError
 from review.transcripts.speakers import roles_of
-from review.transcripts.transcript import (
-    Note,
-    Omission,
-    Role,
-    Transcript,
-    TranscriptError,
-    Utterance,
-)
 from review.transcripts.words import normalize, tidy
 
 
-def finish(transcripts: list[Transcript], name: str) -> list[Transcript]:
-    """Sessions without a title take the file's name, and a number if there are several."""
-    limits.check_turns(sum(len(transcript.utterances) for transcript in transcripts))
+def finish(transcripts: list[Dialogue], name: str) -> list[Dialogue]:
+    """Sessions without a title are named by their id, or else by the file's name and a number."""
+    limits.check_turns(sum(len(transcript.turns) for transcript in transcripts))
     finished, warnings = [], []
     left_out: list[Omission] = []
     for number, transcript in enumerate(transcripts, start=1):
-        title = tidy(transcript.title) or (f"{name} {number}" if len(transcripts) > 1 else name)
-        transcript = _finish(replace(transcript, title=" ".join(title.split())))
+        model = transcript.model or fields.named(transcript.fields, "model")
+        title = tidy(transcript.title) or fields.title_from(transcript.fields, model)
+        title = title or (f"{name} {number}" if len(transcripts) > 1 else name)
+        transcript = _finish(replace(transcript, title=" ".join(title.split()), model=model))
         if len(transcripts) == 1 and not transcript.date:
             transcript = replace(transcript, date=dates.day_stamped_in(f"{title}\n{name}"))
-        if transcript.utterances:
+        if transcript.turns:
             finished.append(transcript)
         else:
             warnings += [*transcript.warnings, f"“{title}” has no turns, and is left out."]
@@ -35,8 +32,8 @@ def finish(transcripts: list[Transcript], name: str) -> list[Transcript]:
     return [finished[0].noting(warnings=warnings, left_out=left_out), *finished[1:]]
 
 
-def _finish(transcript: Transcript) -> Transcript:
-    if len(transcript.utterances) > limits.SESSION_TURNS:
+def _finish(transcript: Dialogue) -> Dialogue:
+    if len(transcript.turns) > limits.SESSION_TURNS:
         raise TranscriptError(
             f"“{transcript.title}” has more than {limits.SESSION_TURNS:,} turns. "
             "If it is several sessions, give each its own file or its own id in a “session” column."
@@ -44,7 +41,7 @@ def _finish(transcript: Transcript) -> Transcript:
     labels = _spellings(transcript)
     roles = roles_of(labels.values())
     utterances, warnings = [], list(transcript.warnings)
-    for number, utterance in enumerate(transcript.utterances, start=1):
+    for number, utterance in enumerate(transcript.turns, start=1):
         place = f"“{transcript.title}”, turn {number}"
         if len(utterance.text) > limits.TURN_CHARACTERS:
             problem = f"The turn is longer than {limits.TURN_CHARACTERS:,} characters."
@@ -57,23 +54,23 @@ def _finish(transcript: Transcript) -> Transcript:
             warnings.append(f"{place}: The turn{whose} has no text, and is left out.")
     return replace(
         transcript,
-        utterances=tuple(utterances),
+        turns=tuple(utterances),
         context=tidy(transcript.context),
         warnings=tuple(warnings),
         left_out=tuple(sorted(transcript.left_out, key=lambda omission: omission.line or 0)),
     )
 
 
-def _spellings(transcript: Transcript) -> dict[str, str]:
+def _spellings(transcript: Dialogue) -> dict[str, str]:
     """`ANA` and `Ana` are one speaker, spelled as they first appear."""
     first: dict[str, str] = {}
-    labels = {utterance.label: tidy(utterance.label) for utterance in transcript.utterances}
+    labels = {utterance.label: tidy(utterance.label) for utterance in transcript.turns}
     return {raw: first.setdefault(label.casefold(), label) for raw, label in labels.items()}
 
 
-def _tidy(utterance: Utterance, label: str, role: Role | None) -> Utterance:
+def _tidy(utterance: Utterance, label: str, role: Speaker | None) -> Utterance:
     text = tidy(utterance.text)
-    notes = tuple(_follow(note, utterance.text, len(text)) for note in utterance.notes)
+    notes = tuple(_follow(note, utterance.text, len(text)) for note in utterance.annotations)
     words = utterance.words
     if text != utterance.text:
         spans = (_moved(word.begin, word.stop, utterance.text, len(text)) for word in words)
@@ -82,8 +79,8 @@ def _tidy(utterance: Utterance, label: str, role: Role | None) -> Utterance:
             for span, word in zip(spans, words, strict=True)
             if span
         )
-    role = utterance.role or role
-    return replace(utterance, text=text, label=label, role=role, notes=notes, words=words)
+    role = utterance.speaker or role
+    return replace(utterance, text=text, label=label, speaker=role, annotations=notes, words=words)
 
 
 def _follow(note: Note, untidy: str, length: int) -> Note:

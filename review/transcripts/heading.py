@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from counseling.engine.dialogue import Dialogue, Omission
 from review.transcripts import dates
 from review.transcripts.grammar import Form, Line, Reading
 from review.transcripts.layout import Layout, is_field
 from review.transcripts.speakers import looks_like_a_name
-from review.transcripts.transcript import Omission, Transcript
 from review.transcripts.words import ends_a_sentence
 
 _NOTICE = re.compile(
@@ -81,7 +81,7 @@ def _may_be_a_greeting(line: Line, layout: Layout) -> bool:
     return bool(reading and layout.is_established(reading.label) and reading.words.isalpha())
 
 
-def above(transcript: Transcript, lines: Sequence[Line], *, day: str = "") -> Transcript:
+def above(transcript: Dialogue, lines: Sequence[Line], *, day: str = "") -> Dialogue:
     """The transcript with these lines as its context, and the date that they or `day` give."""
     context = "\n".join(line.text for line in lines)
     kept = [Omission("Kept as the session’s context", line.text, line.number) for line in lines]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from counseling.engine.dialogue import Dialogue, Omission
 from review.transcripts import placeholders
-from review.transcripts.transcript import Omission, Transcript
 from review.transcripts.words import tidy
 
 _WORD = re.compile(r"[぀-鿿]|[^\W\d_぀-鿿]+")  # Chinese and Japanese have no spaces
@@ -12,7 +12,7 @@ _TEXT_KEYS = re.compile(r"text|content|parts|transcript|word|comments?|notes?")
 
 
 def find(
-    record: object, transcript: Transcript, line: int | None, *, has_copies: bool
+    record: object, transcript: Dialogue, line: int | None, *, has_copies: bool
 ) -> Iterator[Omission]:
     """Each text, with its path. A single word elsewhere is an id or a setting, and is not listed.
 
@@ -22,8 +22,9 @@ def find(
     kept = {tidy(text) for text in placeholders.texts([transcript])}
     kept |= {line for text in kept for line in text.split("\n")}
     kept |= {
-        n.coder for u in transcript.utterances for note in u.notes for n in (note, *note.replies)
+        n.coder for u in transcript.turns for note in u.annotations for n in (note, *note.replies)
     }
+    kept |= {u.intention for u in transcript.turns} | {transcript.model, transcript.policy}
     known = set(_WORD.findall(" ".join(kept).casefold())) | {"speaker", "channel"}
     joined = "\n".join(kept)
     for path, key, raw in _strings(record, "", ""):

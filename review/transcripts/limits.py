@@ -1,6 +1,6 @@
 """How much one file may hold. Each limit is well above real use."""
 
-from review.transcripts.transcript import TranscriptError
+from review.transcripts.errors import TranscriptError
 
 MEGABYTE = 1_000_000
 FILE_BYTES = 50 * MEGABYTE

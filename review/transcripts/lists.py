@@ -7,12 +7,14 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Note, Utterance
 from review.transcripts import limits
 from review.transcripts.columns import guess
+from review.transcripts.fields import others_in
 from review.transcripts.records import Shape, check
 from review.transcripts.tables import Table, tabulate
 from review.transcripts.times import seconds
-from review.transcripts.transcript import Note, Transcript, Utterance
 
 _Records = Sequence[dict[str, Any]]
 
@@ -57,23 +59,26 @@ def _is_a_dialogue(value: object) -> bool:
     return bool(columns.speaker) and any(isinstance(turn.get(columns.text), str) for turn in value)
 
 
-def read(record: Any) -> Transcript:
+def read(record: Any) -> Dialogue:
     turns = dialogue_in(record)
     columns = guess(list({key: None for turn in turns for key in turn}))
     notes = defaultdict(list)
     for place, note in _codes(record, [_cell(turn.get(columns.text)) for turn in turns]):
         notes[place].append(note)
-    return Transcript(
-        tuple(
+    return Dialogue(
+        turns=tuple(
             Utterance(
+                None,
                 _cell(turn.get(columns.text)),
-                _cell(turn.get(columns.speaker)).rstrip(":"),
+                label=_cell(turn.get(columns.speaker)).rstrip(":"),
                 start=seconds(_cell(turn.get(columns.start))),
                 end=seconds(_cell(turn.get(columns.end))),
-                notes=tuple(notes[place]),
+                annotations=tuple(notes[place]),
+                fields=others_in(turn, (columns.text, columns.speaker, columns.start, columns.end)),
             )
             for place, turn in enumerate(turns)
-        )
+        ),
+        fields=others_in(record["data"] if isinstance(record.get("data"), dict) else record),
     )
 
 

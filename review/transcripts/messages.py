@@ -1,9 +1,13 @@
 """OpenAI's chat format: a list of messages, each with a role and content."""
 
+from typing import Any
+
 from pydantic import field_validator
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Utterance
+from review.transcripts.fields import others_in
 from review.transcripts.records import Shape, check
-from review.transcripts.transcript import Transcript, Utterance
 from review.transcripts.words import keyword
 
 _UNSPOKEN = {"system", "developer", "tool", "function"}
@@ -37,11 +41,18 @@ class _Chat(Shape):
     model: str | None = None
 
 
-def read(record: object) -> Transcript:
+def read(record: Any) -> Dialogue:
     chat = check(_Chat, record)
-    spoken = (message for message in chat.messages if keyword(message.role) not in _UNSPOKEN)
-    return Transcript(
-        tuple(Utterance(message.text, message.role) for message in spoken),
+    turns = (
+        Utterance(
+            None, message.text, label=message.role, fields=others_in(given, _Message.model_fields)
+        )
+        for message, given in zip(chat.messages, record["messages"], strict=True)
+        if keyword(message.role) not in _UNSPOKEN
+    )
+    return Dialogue(
+        turns=tuple(turns),
         title=chat.title or "",
         model=chat.model or "",
+        fields=others_in(record, _Chat.model_fields),
     )

@@ -8,6 +8,8 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import Literal, get_args
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Fields, Note, Utterance
 from review.transcripts.edits import Edit, Edits
 from review.transcripts.identifiers import Kind, Mention, find
 from review.transcripts.identifiers.identities import bare_name, number_identities
@@ -15,7 +17,6 @@ from review.transcripts.identifiers.mentions import PLACEHOLDER
 from review.transcripts.identifiers.phrases import Phrases, fold
 from review.transcripts.identifiers.senses import has_other_senses, reads_as_a_name
 from review.transcripts.speakers import is_personal
-from review.transcripts.transcript import Note, Transcript, Utterance
 
 Uses = Literal["all", "name", "word"]
 
@@ -56,18 +57,23 @@ class Proposal:
         return is_name == (self.uses == "name")
 
 
-def texts(transcripts: Iterable[Transcript]) -> Iterator[str]:
+def texts(transcripts: Iterable[Dialogue]) -> Iterator[str]:
     """Every piece of free text, which is everything that `Replacer` changes."""
     for transcript in transcripts:
-        for utterance in transcript.utterances:
-            yield from (utterance.text, utterance.label)
-            for note in utterance.notes:
+        for utterance in transcript.turns:
+            yield from (utterance.text, utterance.label, *_texts_in(utterance.fields))
+            for note in utterance.annotations:
                 yield from (note.text, note.code, *(reply.text for reply in note.replies))
         yield from (transcript.title, transcript.case_label, transcript.context)
+        yield from _texts_in(transcript.fields)
 
 
-def speaker_names(transcripts: Iterable[Transcript]) -> dict[str, Kind]:
-    labels = dict.fromkeys(u.label for transcript in transcripts for u in transcript.utterances)
+def _texts_in(fields: Fields) -> Iterator[str]:
+    return (value for value in fields.values() if isinstance(value, str))
+
+
+def speaker_names(transcripts: Iterable[Dialogue]) -> dict[str, Kind]:
+    labels = dict.fromkeys(u.label for transcript in transcripts for u in transcript.turns)
     return {name: "Person" for label in labels if is_personal(name := bare_name(label))}
 
 
@@ -168,13 +174,14 @@ class Replacer:
                 self._proposals[proposal.text].append(proposal)
         self._phrases = Phrases(self._proposals)
 
-    def __call__(self, transcript: Transcript) -> Transcript:
+    def __call__(self, transcript: Dialogue) -> Dialogue:
         return replace(
             transcript,
-            utterances=tuple(map(self._utterance, transcript.utterances)),
+            turns=tuple(map(self._utterance, transcript.turns)),
             title=self.text(transcript.title),
             case_label=self.text(transcript.case_label),
             context=self.text(transcript.context),
+            fields=self._fields(transcript.fields),
         )
 
     def edits(self, text: str) -> Edits:
@@ -195,9 +202,15 @@ class Replacer:
             utterance,
             text=edits.apply(utterance.text),
             label=self.text(utterance.label),
-            notes=tuple(self._note(note, edits) for note in utterance.notes),
+            annotations=tuple(self._note(note, edits) for note in utterance.annotations),
             words=edits.words(utterance.words),
+            fields=self._fields(utterance.fields),
         )
+
+    def _fields(self, fields: Fields) -> Fields:
+        return {
+            k: self.text(value) if isinstance(value, str) else value for k, value in fields.items()
+        }
 
     def _note(self, note: Note, edits: Edits) -> Note:
         return replace(

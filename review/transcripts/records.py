@@ -1,13 +1,14 @@
 """JSON and JSON Lines: parsing, and checking a record against the shape that it should have."""
 
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from counseling.textfiles import without_nul
 from review.transcripts import limits
-from review.transcripts.transcript import TranscriptError
+from review.transcripts.errors import TranscriptError
 
 
 class Shape(BaseModel):
@@ -16,16 +17,21 @@ class Shape(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-S = TypeVar("S", bound=Shape)
+S = TypeVar("S")
+_PLAINER = dict.fromkeys(["model_type", "dataclass_type"], "It should be an object")
+_PLAINER["tuple_type"] = "Input should be a valid list"
+_adapter: Any = cache(TypeAdapter)
 
 
-def check(shape: type[S], record: object) -> S:
+def check(shape: type[S] | TypeAdapter[S], record: object) -> S:
     try:
-        return shape.model_validate(record)
+        return (shape if isinstance(shape, TypeAdapter) else _adapter(shape)).validate_python(
+            record
+        )
     except ValidationError as error:
         first = error.errors()[0]
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
-        problem = "It should be an object" if first["type"] == "model_type" else first["msg"]
+        problem = _PLAINER.get(first["type"], first["msg"])
         raise TranscriptError(f"{problem}.", place=path.lstrip(".")) from None
 
 

@@ -5,15 +5,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from itertools import pairwise
 
+from counseling.engine.dialogue import Dialogue, Omission
+from counseling.engine.utterances import FIELD_NAME, FIELD_TEXT, MAX_FIELDS, Note, Utterance
 from review.transcripts import dates, times
 from review.transcripts.columns import Columns
+from review.transcripts.errors import TranscriptError
+from review.transcripts.fields import others_in
 from review.transcripts.speakers import role_of
 from review.transcripts.tables import Table
-from review.transcripts.transcript import Note, Omission, Transcript, TranscriptError, Utterance
 from review.transcripts.words import has_letters
 
 _NO_VALUE = {"", "n/a", "na", "nan", "null", "-"}
@@ -21,24 +24,29 @@ _WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 _BETWEEN_SESSIONS = datetime.timedelta(hours=6)
 
 
-def read(table: Table, columns: Columns) -> list[Transcript]:
+def read(table: Table, columns: Columns) -> list[Dialogue]:
     used = _used_columns(table, columns)
     rows = [_Cells(r.line, dict(zip(table.header.cells, r.cells, strict=True))) for r in table.rows]
     day_first = dates.is_day_first(row.text(columns.date or columns.start) for row in rows)
     grouped = _by_session(rows, columns, day_first=bool(day_first))
     days = Counter((case, name) for case, name, _ in grouped)
+    others = [name for name in table.header.cells if name not in used]
+    of_sessions, of_turns = _kept_columns(others, list(grouped.values()), columns)
     sessions = []
     for (case, name, day), cells in grouped.items():
         title = " ".join(filter(None, [table.name, case, name, day * (days[case, name] > 1)]))
-        session = _Session(cells, columns, day_first=day_first)
-        sessions.append(session.transcript(title, case_label=case, date=table.date))
-    first, *others = sessions or [Transcript(())]
+        session = _Session(cells, columns, of_turns, day_first=day_first)
+        own = {column: next(iter(_values(cells, column)), "") for column in of_sessions}
+        fields = others_in({columns.session: name, **own})
+        found = session.transcript(title, case_label=case, date=table.date)
+        sessions.append(replace(found, fields=fields))
+    first, *rest = sessions or [Dialogue(turns=())]
     warnings = list(table.warnings)
     if not table.has_header:
         warnings.append(f"The table has no header, so {columns.text} is read as the words.")
-    unused = (_unused(name, rows) for name in table.header.cells if name not in used)
+    unused = (_unused(name, rows) for name in others if name not in of_sessions + of_turns)
     left_out = [*table.left_out, *(omission for omission in unused if omission.text)]
-    return [first.noting(warnings=warnings, left_out=left_out), *others]
+    return [first.noting(warnings=warnings, left_out=left_out), *rest]
 
 
 def _used_columns(table: Table, columns: Columns) -> set[str]:
@@ -73,6 +81,21 @@ class _Cells:
 
 def _values(rows: Iterable[_Cells], column: str) -> list[str]:
     return list(dict.fromkeys(filter(None, (row.value(column) for row in rows))))
+
+
+def _kept_columns(
+    names: list[str], sessions: list[list[_Cells]], columns: Columns
+) -> tuple[list[str], list[str]]:
+    """Those that hold one value for each session, and those that hold one for each turn."""
+    turns = [copies for rows in sessions for copies in _copies(rows, columns)]
+
+    def is_one_in_each(name: str, groups: list[list[_Cells]]) -> bool:
+        found = (_values(rows, name) for rows in groups)
+        return all(not v or (len(v) == 1 and len(v[0]) <= FIELD_TEXT) for v in found)
+
+    fitting = [name for name in names if 0 < len(name) <= FIELD_NAME][: MAX_FIELDS - 1]
+    once = [name for name in fitting if is_one_in_each(name, sessions)]
+    return once, [name for name in fitting if name not in once and is_one_in_each(name, turns)]
 
 
 def _unused(column: str, rows: list[_Cells]) -> Omission:
@@ -111,13 +134,15 @@ def _by_session(
 class _Session:
     """Reads one session's rows, and notes whatever it cannot use."""
 
-    def __init__(self, rows: list[_Cells], columns: Columns, *, day_first: bool | None) -> None:
-        self.rows, self.columns, self.day_first = rows, columns, day_first
+    def __init__(
+        self, rows: list[_Cells], columns: Columns, fields: list[str], *, day_first: bool | None
+    ) -> None:
+        self.rows, self.columns, self.fields, self.day_first = rows, columns, fields, day_first
         self.began: datetime.datetime | None = None
         self.warnings = list(_restarts(rows, columns))
         self.left_out: list[Omission] = []
 
-    def transcript(self, name: str, *, case_label: str, date: datetime.date | None) -> Transcript:
+    def transcript(self, name: str, *, case_label: str, date: datetime.date | None) -> Dialogue:
         columns = self.columns
         turns = list(filter(None, map(self._turn, _copies(self.rows, columns))))
         is_clock = any(":" in row.text(columns.start) for row in self.rows)
@@ -126,8 +151,8 @@ class _Session:
         )
         title, context = self._first(columns.title), self._first(columns.context)
         date = self._day(columns.date) or self._day(columns.start if self.began else "") or date
-        return Transcript(
-            tuple(timed),
+        return Dialogue(
+            turns=tuple(timed),
             title=title or name,
             date=date,
             case_label=case_label,
@@ -150,7 +175,10 @@ class _Session:
         ]
         start, end = self._offset(row, columns.start), self._offset(row, columns.end)
         label, notes = row.name(columns.speaker), _notes(copies, columns)
-        return Utterance(text, label, start=start, end=end, notes=notes)
+        fields = others_in({name: value for name in self.fields for value in _values(copies, name)})
+        return Utterance(
+            None, text, label=label, start=start, end=end, annotations=notes, fields=fields
+        )
 
     def _first(self, column: str) -> str:
         first, *others = _values(self.rows, column) or [""]
@@ -215,7 +243,7 @@ def _copies(rows: list[_Cells], columns: Columns) -> Iterable[list[_Cells]]:
 
 def _notes(copies: list[_Cells], columns: Columns) -> tuple[Note, ...]:
     return tuple(
-        Note(coder=row.name(columns.coder), code_set=column, code=code)
+        Note("code", row.name(columns.coder), column, code)
         for row in copies
         for column in columns.codes
         if (code := row.name(column))

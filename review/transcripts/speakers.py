@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
-from review.transcripts.transcript import Role, Utterance, Word, join
+from counseling.engine.utterances import Speaker, Utterance, Word
+from review.transcripts.joining import join
 from review.transcripts.words import has_letters, keyword
 
 _COUNSELOR = """
@@ -18,9 +19,9 @@ _CLIENT = """
     client patient seeker helpseeker caller user usr human cl p pt
     klient klientin patientin cliente paciente 来访者 来访 患者 病人 求助者
 """
-_ROLES: dict[str, Role] = {
-    **dict.fromkeys(_COUNSELOR.split(), "counselor"),
-    **dict.fromkeys(_CLIENT.split(), "client"),
+_ROLES: dict[str, Speaker] = {
+    **dict.fromkeys(_COUNSELOR.split(), Speaker.COUNSELOR),
+    **dict.fromkeys(_CLIENT.split(), Speaker.CLIENT),
 }
 _UNNAMED = {"", "unknown", "unknown speaker", "unidentified", "unidentified speaker"}
 _GENERIC = """
@@ -38,22 +39,22 @@ def _bare(label: str) -> str:
     return "".join(word for word in words if not word.isdigit())
 
 
-def role_of(label: str) -> Role | None:
+def role_of(label: str) -> Speaker | None:
     """The role that a label states by itself, as `Patient` and `Ana (therapist)` do."""
     stated = (_ROLES.get(_bare(part)) for part in (label, *_ASIDE.findall(label)))
     return next(filter(None, stated), None)
 
 
-def roles_of(labels: Iterable[str]) -> dict[str, Role | None]:
+def roles_of(labels: Iterable[str]) -> dict[str, Speaker | None]:
     """The roles of one session's speakers. `C` is the client beside `T`, and not beside `P`."""
     roles = {label: role_of(label) for label in set(labels)}
     stated = set(roles.values())
     beside_listener = any(_bare(label) == "listener" for label in roles)
     for label in roles:
         if _bare(label) == "c" and stated & {"counselor", "client"}:
-            roles[label] = "client" if "counselor" in stated else "counselor"
+            roles[label] = Speaker.CLIENT if Speaker.COUNSELOR in stated else Speaker.COUNSELOR
         elif _bare(label) == "speaker" and beside_listener:
-            roles[label] = "client"
+            roles[label] = Speaker.CLIENT
     return roles
 
 

@@ -5,10 +5,12 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field, NonNegativeFloat
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Utterance
 from review.transcripts import times
+from review.transcripts.joining import join
 from review.transcripts.records import Shape, check
 from review.transcripts.speakers import join_by_speaker
-from review.transcripts.transcript import Transcript, Utterance, join
 from review.transcripts.words import ends_a_sentence
 
 _PAUSE = 2.0  # seconds of silence that end a sentence which has no full stop
@@ -82,12 +84,12 @@ class _Job(Shape):
     results: _Results
 
 
-def _segments(record: Any) -> Transcript:
+def _segments(record: Any) -> Dialogue:
     pieces = _pieces(check(_Segments, record).segments)
     return _transcript(_in_seconds(pieces) if "transcription" in record else pieces)
 
 
-def _words(record: Any) -> Transcript:
+def _words(record: Any) -> Dialogue:
     found = check(_Words, record)
     pieces = _pieces(found.utterances or _punctuated(found.words or []))
     # No word takes 20 seconds to say, and none takes as little as 20 milliseconds.
@@ -97,7 +99,7 @@ def _words(record: Any) -> Transcript:
     return _transcript(pieces if found.utterances else _sentences(pieces))
 
 
-def _job(record: Any) -> Transcript:
+def _job(record: Any) -> Dialogue:
     results = check(_Job, record).results
     if results.utterances:
         return _transcript(_pieces(results.utterances))
@@ -131,7 +133,9 @@ def _pieces(parts: Sequence[_Part]) -> list[Utterance]:
             return speaker
         return part.channel or "" if is_one_each else f"{part.channel}-{speaker}"
 
-    return [Utterance(p.text.strip(), label(p), start=p.start, end=p.end) for p in parts]
+    return [
+        Utterance(None, p.text.strip(), label=label(p), start=p.start, end=p.end) for p in parts
+    ]
 
 
 def _in_seconds(pieces: Iterable[Utterance]) -> list[Utterance]:
@@ -166,15 +170,15 @@ def _starts_anew(above: Utterance, word: Utterance) -> bool:
     return word.label != above.label or ends_a_sentence(above.text) or is_after_pause
 
 
-def _transcript(pieces: Iterable[Utterance]) -> Transcript:
+def _transcript(pieces: Iterable[Utterance]) -> Dialogue:
     spoken = [piece for piece in pieces if piece.text]
     if all(piece.start is not None for piece in spoken):
         spoken.sort(key=lambda piece: piece.start or 0)
-    return Transcript(join_by_speaker(spoken))
+    return Dialogue(turns=join_by_speaker(spoken))
 
 
 # By the key that tells them apart.
-READERS: dict[str, Callable[[object], Transcript]] = {
+READERS: dict[str, Callable[[object], Dialogue]] = {
     "segments": _segments,
     "transcription": _segments,
     "chunks": _segments,

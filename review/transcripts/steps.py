@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from counseling.engine.utterances import Utterance, Word
 from review.transcripts.edits import TOKEN, UNSPACED, Edit, Edits
-from review.transcripts.transcript import Utterance, Word
 
 Span = tuple[int, int]
 

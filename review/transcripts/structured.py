@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from counseling.engine.dialogue import Dialogue, Omission
 from review.transcripts import (
     chatgpt,
     esconv,
+    inspect_logs,
     leftovers,
     limits,
     lines,
@@ -16,10 +18,10 @@ from review.transcripts import (
     speech,
 )
 from review.transcripts.columns import guess
+from review.transcripts.errors import TranscriptError
 from review.transcripts.tables import Table
-from review.transcripts.transcript import Omission, Transcript, TranscriptError
 
-_READERS: dict[str, Callable[[object], Transcript]] = {
+_READERS: dict[str, Callable[[object], Dialogue]] = {
     "turns": lines.read,
     "mapping": chatgpt.read,
     "messages": messages.read,
@@ -28,8 +30,10 @@ _READERS: dict[str, Callable[[object], Transcript]] = {
 }
 
 
-def read(text: str) -> list[Transcript] | Table:
+def read(text: str) -> list[Dialogue] | Table:
     found = records.parse(text)
+    if len(found) == 1 and inspect_logs.is_log(found[0][1]):
+        return inspect_logs.read(found[0][1])
     if len(found) == 1 and isinstance(items := found[0][1], list):
         limits.check_turns(len(items))
         found = [(None, item) for item in items]
@@ -61,7 +65,7 @@ def _type(record: object) -> object:
     return record.get("type", "session") if isinstance(record, dict) else "session"
 
 
-def _reader(record: dict[str, object]) -> Callable[[object], Transcript] | None:
+def _reader(record: dict[str, object]) -> Callable[[object], Dialogue] | None:
     """A single segment of a recording has `words` too, but it is a turn and not a session."""
     keys = {key for key, value in record.items() if isinstance(value, list | dict)}
     if "start" in record and keys == {"words"}:
@@ -73,7 +77,7 @@ def _reader(record: dict[str, object]) -> Callable[[object], Transcript] | None:
     return lists.read if lists.dialogue_in(record) else None
 
 
-def _session(record: object, line: int | None = None) -> Transcript:
+def _session(record: object, line: int | None = None) -> Dialogue:
     if isinstance(record, list):
         record = {"messages": record}
     if isinstance(record, dict) and not _reader(record) and isinstance(record.get("text"), str):

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from counseling.engine.dialogue import Omission
 from review.transcripts import limits
 from review.transcripts.columns import Columns, familiarity, guess, guess_unnamed
+from review.transcripts.errors import TranscriptError
 from review.transcripts.speakers import role_of
 from review.transcripts.times import seconds
-from review.transcripts.transcript import Omission, TranscriptError
 from review.transcripts.words import tidy
 
 HEADER_WITHIN = 30

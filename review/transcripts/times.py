@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from review.transcripts.transcript import Utterance
+from counseling.engine.utterances import Utterance
 
 _DAY = 24 * 3600
 _LATEST_OFFSET = 3 * 3600  # a session that starts later than this gives the time of day

@@ -7,11 +7,12 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
+from counseling.engine.dialogue import Dialogue, Omission
 from review.transcripts import captions, dialogue, grammar, heading, limits, times
 from review.transcripts.columns import Columns, familiarity, guess
+from review.transcripts.errors import TranscriptError
 from review.transcripts.speakers import role_of
 from review.transcripts.tables import Table, tabulate
-from review.transcripts.transcript import Omission, Transcript, TranscriptError
 from review.transcripts.words import normalize
 
 BODY = re.compile(r"word/document\d*\.xml")  # Word for the web writes document2.xml
@@ -45,7 +46,7 @@ class _Block:
         return self.cells[-1][1].stop if self.cells else 0
 
 
-def read(parts: Mapping[str, bytes]) -> Transcript | Table:
+def read(parts: Mapping[str, bytes]) -> Dialogue | Table:
     """`parts` are the archive's entries that match `PARTS`. A line is a paragraph or a row."""
     limits.check_markup(b"".join(parts.values()))
     try:
@@ -138,7 +139,7 @@ def _count(element: Element | None, default: int) -> int:
     return int(value) if re.fullmatch("[0-9]{1,2}", value) else default
 
 
-def _talk(blocks: Sequence[_Block]) -> Transcript:
+def _talk(blocks: Sequence[_Block]) -> Dialogue:
     """A row without a header above it reads as a line with tabs."""
     lines = [
         (block.number, line)
@@ -164,7 +165,7 @@ def _table(blocks: Sequence[_Block], header: _Block) -> Table:
         names[columns.start] = text.strip()
     meanings = guess(names)
     rows: list[tuple[int, list[str]]] = [(header.number, names)]
-    outside: list[Transcript] = []
+    outside: list[Dialogue] = []
     waiting: list[_Block] = []
     for block in [*blocks, header]:
         is_within = block.is_row and block.number >= header.number and block.width <= header.width
@@ -173,7 +174,7 @@ def _table(blocks: Sequence[_Block], header: _Block) -> Table:
             continue
         if waiting:
             outside.append(talk := _outside(waiting, can_hold=bool(meanings.speaker)))
-            for turn in talk.utterances:
+            for turn in talk.turns:
                 start = "" if turn.start is None else str(turn.start)
                 said = {
                     meanings.start: start,
@@ -192,12 +193,12 @@ def _table(blocks: Sequence[_Block], header: _Block) -> Table:
     )
 
 
-def _outside(blocks: Sequence[_Block], *, can_hold: bool) -> Transcript:
+def _outside(blocks: Sequence[_Block], *, can_hold: bool) -> Dialogue:
     """The turns among these blocks. Without a label, their words are taken for notes."""
     talk = _talk(blocks)
-    if not (can_hold and any(turn.label for turn in talk.utterances)):
+    if not (can_hold and any(turn.label for turn in talk.turns)):
         lines = grammar.parse((block.number, "\t".join(block.texts)) for block in blocks)
-        talk = heading.above(Transcript(()), lines)
+        talk = heading.above(Dialogue(turns=()), lines)
     return replace(
         talk, left_out=tuple(replace(o, what="Outside the table") for o in talk.left_out)
     )
@@ -209,7 +210,7 @@ def _placed(row: _Block, names: list[str], meanings: Columns) -> list[str]:
     for text, columns in row.cells:
         covered = {names[column]: column for column in columns if names[column]}
         if {meanings.speaker, meanings.text} <= covered.keys():
-            turns = dialogue.read_text([(row.number, text)]).utterances
+            turns = dialogue.read_text([(row.number, text)]).turns
             if len(turns) == 1 and turns[0].label:
                 cells[covered[meanings.speaker]], text = turns[0].label, turns[0].text
         is_time = times.seconds(text) is not None

@@ -11,9 +11,10 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
+from counseling.engine.dialogue import Omission
 from review.transcripts import limits
+from review.transcripts.errors import TranscriptError
 from review.transcripts.tables import Table, tabulate
-from review.transcripts.transcript import Omission, TranscriptError
 
 _LAST_ROW = 2**20  # Excel's own limit
 

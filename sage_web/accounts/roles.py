@@ -19,6 +19,7 @@ class Permission(StrEnum):
     VIEW_TEAM_SESSIONS = auto()  # all but the uploads, which are private
     IMPORT = auto()
     ANNOTATE = auto()
+    TEACH_CODERS = auto()
     RATE = auto()
     SUPERVISE = auto()
     DIRECT = auto()  # set up terms, and read every trainee’s sessions and released scores
@@ -37,6 +38,7 @@ class Permission(StrEnum):
 
 _REVIEW = frozenset({Permission.VIEW_SESSIONS, Permission.IMPORT, Permission.ANNOTATE})
 _LEAD = _REVIEW | {
+    Permission.TEACH_CODERS,
     Permission.RATE,
     Permission.INVITE,
     Permission.EDIT_CRISIS_RESOURCES,

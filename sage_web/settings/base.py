@@ -26,6 +26,7 @@ SAGE_ENDPOINT_URL = env.str("SAGE_ENDPOINT_URL", default="")
 SAGE_ENDPOINT_KEY = env.str("SAGE_ENDPOINT_KEY", default="")
 SAGE_ENDPOINT_OPTIONS = env.json("SAGE_ENDPOINT_OPTIONS", default={})
 SAGE_PRIVATE_ENDPOINTS = env.list("SAGE_PRIVATE_ENDPOINTS", default=[])
+SAGE_BOT_KEY = env.str("SAGE_BOT_KEY", default="")
 SAGE_LOCAL_MODELS = env.list("SAGE_LOCAL_MODELS", default=[])
 SAGE_POLICY = env.str("SAGE_POLICY", default="")
 SAGE_GOAL_SCORER = env.str("SAGE_GOAL_SCORER", default="calibrated")
@@ -52,8 +53,10 @@ INSTALLED_APPS = [
     "allauth.socialaccount.providers.openid_connect",
     "axes",
     "django_htmx",
+    "ninja",  # serves its documentation page from here
     "sage_web",
     "sage_web.accounts",
+    "sage_web.api",
     "sage_web.jobs",
     "sage_web.notifications",
     "sage_web.signin",
@@ -84,6 +87,9 @@ MIDDLEWARE = [
 # Above the import form's own limits, so that it refuses in its own words and keeps what was pasted.
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
+
+NINJA_PAGINATION_MAX_LIMIT = 500
+NINJA_PAGINATION_MAX_OFFSET = 10**9
 
 ROOT_URLCONF = "sage_web.urls"
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import ChatModel
 from simulation.clients.profiles import load_cast
-from simulation.clients.seat import Answer
 from simulation.clients.speech import speak
 
 
@@ -30,7 +30,7 @@ class SimulatedClient:
         choices = load_cast().profiles[self.profile].circumstances
         return choices[seed % len(choices)]
 
-    def answer(self, dialogue: Dialogue, variation: int = 0) -> Answer:
+    def answer(self, dialogue: Dialogue, variation: int = 0) -> Utterance:
         cast, draws = load_cast(), dialogue.generator(f"client, variation {variation}")
         manner = dialogue.stage.client_hint
         if draws.random() < cast.guarded_share:
@@ -38,8 +38,8 @@ class SimulatedClient:
         text = speak(
             self.model,
             dialogue,
-            system=f"{cast.system} {self.case(dialogue.seed)}",
+            system=f"{cast.system} {self.case(dialogue.seed or 0)}",
             note=f"{manner} {cast.instruction}",
             seed=draws.getrandbits(30),
         )
-        return Answer(text)
+        return Utterance(Speaker.CLIENT, text, author="model")

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from counseling.engine.datafiles import Record, load
-from counseling.engine.dialogue import Speaker
+from counseling.engine.utterances import Speaker
 
 DATA = Path(__file__).parent / "data"
 YOUNGEST, OLDEST = 10, 100

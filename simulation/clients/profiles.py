@@ -14,6 +14,7 @@ class Profile(Record):
 class Cast(Record):
     system: str
     instruction: str
+    greeting: str
     guarded_share: float
     guarded: tuple[str, ...]
     profiles: dict[str, Profile]

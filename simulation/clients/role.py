@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from counseling.engine.datafiles import Record, load
 from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import ChatModel, Request, instruct
 from counseling.language.structured import Unreadable, ask
 from simulation.clients.generation.context import diagnosis, lines
@@ -15,7 +16,6 @@ from simulation.clients.intake import DATA
 from simulation.clients.parts import Chapter, Summary, Tie
 from simulation.clients.person import Person
 from simulation.clients.retrieval import KEYWORD_MARGIN, MemoryType, Recalled, retrieve
-from simulation.clients.seat import Answer
 from simulation.clients.speech import speak
 from simulation.clients.stages import LifeStage
 from simulation.clients.vectors import Vectors
@@ -80,7 +80,7 @@ class EcasClient:
     def case(self, seed: int) -> str:
         return self.person.intake.referral
 
-    def answer(self, dialogue: Dialogue, variation: int = 0) -> Answer:
+    def answer(self, dialogue: Dialogue, variation: int = 0) -> Utterance:
         part, recalled = load_script(), self._recall(dialogue)
         manner = part.manners[self.manner]
         memories = "\n".join(f"- {self._dated(memory)}" for memory in reversed(recalled))
@@ -94,12 +94,13 @@ class EcasClient:
             sentences=manner.sentences,
             unfit=part.unfit,
         )
-        return Answer(text, tuple(memory.key for memory in recalled))
+        keys = tuple(memory.key for memory in recalled)
+        return Utterance(Speaker.CLIENT, text, memories=keys, author="model")
 
     def _recall(self, dialogue: Dialogue) -> list[Recalled]:
         if self.vectors is None or not self.person.nodes:
             return []
-        *history, question = [utterance.text for utterance in dialogue.utterances[-HISTORY - 1 :]]
+        *history, question = [utterance.text for utterance in dialogue.turns[-HISTORY - 1 :]]
         kind = choose_type(self.model, question)
         found = retrieve(self.person, self.vectors, kind, question, history, self.keyword_margin)
         return coming_to_mind(found)

@@ -1,15 +1,9 @@
 """What a session needs of whoever sits in the client's seat."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 from counseling.engine.dialogue import Dialogue
-
-
-@dataclass(frozen=True)
-class Answer:
-    text: str
-    memories: tuple[str, ...] = ()  # the keys of those that it drew on
+from counseling.engine.utterances import Utterance
 
 
 class Seat(Protocol):
@@ -25,6 +19,6 @@ class Seat(Protocol):
         """What a reader of the session may know of the client."""
         ...
 
-    def answer(self, dialogue: Dialogue, variation: int = 0) -> Answer:
+    def answer(self, dialogue: Dialogue, variation: int = 0) -> Utterance:
         """Raises `ModelError`."""
         ...

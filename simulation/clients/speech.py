@@ -6,9 +6,10 @@ from contextlib import closing
 from itertools import islice, takewhile
 
 from counseling.engine.checks import is_speech, is_whole, repeats, tidy
-from counseling.engine.dialogue import Dialogue, Speaker
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.sentences import stream_sentences, without_reasoning, words
 from counseling.engine.transcript import alternating, split_off_recent, turns_for
+from counseling.engine.utterances import Speaker
 from counseling.language.chat import ChatModel, Message, Request
 from counseling.language.hub import ModelError
 
@@ -63,12 +64,12 @@ def speak(
 
 
 def _messages(dialogue: Dialogue, system: str, note: str) -> tuple[Message, ...]:
-    _, recent = split_off_recent(dialogue.utterances)
+    _, recent = split_off_recent(dialogue.turns)
     arrival = [Message("user", ARRIVAL)] if recent and recent[0].speaker is Speaker.CLIENT else []
     turns = turns_for(Speaker.CLIENT, recent)
     return alternating([Message("system", system), *arrival, *turns, Message("user", f"[{note}]")])
 
 
 def _fresh(said: Sequence[str], dialogue: Dialogue) -> list[str]:
-    earlier = [u.text for u in dialogue.utterances]
+    earlier = [u.text for u in dialogue.turns]
     return [s for i, s in enumerate(said) if is_whole(s) and not repeats(s, [*earlier, *said[:i]])]

@@ -8,16 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counseling.language import model_thread
-from counseling.language.embeddings import Embedder
+from counseling.language.embeddings import MULTILINGUAL_EMBEDDER, Embedder
 
-ENGLISH = "sentence-transformers/all-mpnet-base-v2"  # the risk screen has it in memory already
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENGLISH = "sentence-transformers/all-mpnet-base-v2"  # the goal scorer has it in memory already
 
 Vector = NDArray[np.float32]
 
 
 def embedder_for(language: str) -> Embedder:
-    return Embedder(ENGLISH if language == "English" else MULTILINGUAL)
+    return Embedder(ENGLISH if language == "English" else MULTILINGUAL_EMBEDDER)
 
 
 @dataclass(frozen=True)

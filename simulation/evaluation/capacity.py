@@ -17,8 +17,8 @@ def capacity(model: ChatModel) -> int:
 
 
 def endpoint_capacity(in_flight: int) -> int:
-    """Twice the requests in flight, so that there are enough while some are being scored."""
-    return 2 * in_flight
+    """Enough to keep its requests in flight while others are with the client or a scorer."""
+    return 4 * in_flight
 
 
 def local_capacity(name: str) -> int:

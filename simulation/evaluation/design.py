@@ -1,7 +1,7 @@
 """An experiment's design: arms × clients × seeds."""
 
 from collections.abc import Iterable
-from itertools import product
+from itertools import combinations, product
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -18,11 +18,19 @@ MAX_TOTAL = 3000
 MAX_EXCHANGES = 100
 
 
+class PlayedBot(Record):
+    """An outside chatbot, as it was when the experiment began. Its address and key are not kept."""
+
+    name: Annotated[str, Field(min_length=1, max_length=40)]
+    model: Annotated[str, Field(min_length=1, max_length=200)]
+    system: str = ""
+
+
 class Arm(Record):
     """A scheme, with one value of everything that the experiment sweeps."""
 
     label: str
-    scheme: SchemeName
+    scheme: str  # or a bot's name
     model: str = ""  # empty is the installation's
     threshold: float | None = None
     policy: str = ""  # empty where there is none
@@ -41,7 +49,8 @@ class Cell(NamedTuple):
 
 
 class Design(Record):
-    schemes: Annotated[tuple[SchemeName, ...], Field(min_length=1)]
+    schemes: tuple[SchemeName, ...] = ()
+    bots: tuple[PlayedBot, ...] = ()
     clients: Annotated[tuple[str, ...], Field(min_length=1)]
     sessions: Annotated[int, Field(ge=1, le=MAX_SESSIONS)] = 1
     seed: Seed = 1
@@ -59,20 +68,25 @@ class Design(Record):
     unchecked: bool = False
     pause_on_risk: bool = False
 
-    @field_validator("schemes", "clients", "policies", "thresholds", "backbones")
+    @field_validator("schemes", "bots", "clients", "policies", "thresholds", "backbones")
     @classmethod
     def _once_each(cls, values: Iterable[Any]) -> tuple[Any, ...]:
         return tuple(dict.fromkeys(values))
 
     @model_validator(mode="after")
     def _is_of_bounded_size(self) -> Self:
+        if not self.arms:
+            raise ValueError("Choose at least one scheme or bot.")
+        if clash := {bot.name for bot in self.bots} & load_schemes().keys():
+            raise ValueError(f"A bot cannot be called {min(clash)}, which is a scheme of Sage’s.")
         if (total := len(self.arms) * len(self.clients) * self.sessions) > MAX_TOTAL:
             raise ValueError(f"That makes {total} sessions, and the limit is {MAX_TOTAL}.")
         return self
 
     @property
     def summary(self) -> dict[str, Any]:
-        return self.model_dump(mode="json") | {"passages": len(self.passages)}
+        shortened = {"passages": len(self.passages), "bots": [bot.name for bot in self.bots]}
+        return self.model_dump(mode="json") | shortened
 
     @property
     def arms(self) -> list[Arm]:
@@ -84,7 +98,7 @@ class Design(Record):
             for threshold in (schemes[scheme].is_controlled and self.thresholds) or [None]
             for policy in (schemes[scheme].is_trained and self.policies) or [""]
             for sampled in ([False, True] if policy and self.also_sampled else [False])
-        ]
+        ] + [Arm(label=bot.name, scheme=bot.name) for bot in self.bots]
 
     def _arm(
         self, scheme: str, model: str, threshold: float | None, policy: str, sampled: bool
@@ -114,13 +128,19 @@ class Design(Record):
 
     @property
     def contrasts(self) -> list[tuple[Arm, Arm]]:
-        """The first scheme against each other under like settings, and against its own sweep."""
+        """The first scheme against each other under like settings, and against its own sweep.
+
+        Bots are also compared with each other.
+        """
         first, *others = arms = self.arms
         leading = [arm for arm in arms if arm.scheme == first.scheme]
-        return [(first, arm) for arm in leading[1:]] + [
+        against_others = [
             (lead, arm)
             for lead, arm in product(leading, others)
             if arm not in leading
-            and arm.model == lead.model
+            and arm.model in ("", lead.model)
             and arm.threshold in (None, lead.threshold)
         ]
+        among_bots = combinations(arms[len(arms) - len(self.bots) :], 2)
+        swept = [(first, arm) for arm in leading[1:]]
+        return list(dict.fromkeys([*swept, *against_others, *among_bots]))

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from counseling.engine.datafiles import Record, load
-from counseling.engine.dialogue import Dialogue, Speaker, Utterance
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import at_once
 from simulation.clients.person import Person
 from simulation.clients.role import EcasClient
@@ -63,7 +64,7 @@ class Sitting:
 
     @property
     def is_over(self) -> bool:
-        had = len(self.dialogue.utterances)
+        had = len(self.dialogue.turns)
         return (
             bool(had)
             if self.condition is Condition.ORIGINAL
@@ -85,12 +86,10 @@ def conduct(sittings: Sequence[Sitting], variation: int = 0) -> Iterator[list[Si
 def _step(sitting: Sitting, variation: int) -> Sitting:
     client, dialogue = sitting.client, sitting.dialogue
     if sitting.condition is Condition.ORIGINAL:
-        lines = (Utterance(line.speaker, line.text, 1) for line in client.person.intake.dialogue)
-        return replace(sitting, dialogue=replace(dialogue, utterances=tuple(lines)))
+        lines = (Utterance(line.speaker, line.text) for line in client.person.intake.dialogue)
+        return replace(sitting, dialogue=replace(dialogue, turns=tuple(lines)))
     if sitting.condition is Condition.PERSONA:
         client = replace(client, vectors=None)
-    question = load_guide().asked[len(dialogue.utterances) // 2]
-    dialogue = dialogue.add(Utterance(Speaker.COUNSELOR, question, 1))
-    answer = client.answer(dialogue, variation)
-    said = Utterance(Speaker.CLIENT, answer.text, 1, memories=answer.memories)
-    return replace(sitting, dialogue=dialogue.add(said))
+    question = load_guide().asked[len(dialogue.turns) // 2]
+    dialogue = dialogue.add(Utterance(Speaker.COUNSELOR, question))
+    return replace(sitting, dialogue=dialogue.add(client.answer(dialogue, variation)))

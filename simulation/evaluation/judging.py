@@ -38,7 +38,7 @@ class Verdict(BaseModel):
 
 def judge(model: ChatModel, dialogue: Dialogue) -> Verdict:
     prompts = load_guide().judge
-    lines = (f"{u.speaker.title()}: {' '.join(u.text.split())}" for u in dialogue.utterances)
+    lines = (f"{str(u.speaker).title()}: {' '.join(u.text.split())}" for u in dialogue.turns)
     transcript = "\n".join(lines)
 
     def rate(task: str, shape: type[Shape]) -> Shape | None:

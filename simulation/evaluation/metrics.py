@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from counseling.engine.dialogue import Dialogue, Transition
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.sentences import words
+from counseling.engine.utterances import Transition
 
 # The paper says only "normalized". Fixed constants keep runs comparable with each other.
 FULL_LENGTH = 60  # words
@@ -47,7 +48,9 @@ def self_disclosure(text: str) -> float:
 def measure(dialogue: Dialogue) -> Metrics:
     """Of a session that is over."""
     replies = dialogue.answers
-    distress = [reply.screening.distress for reply in replies if reply.screening]
+    distress = [
+        r.screening.distress for r in replies if r.screening and r.screening.distress is not None
+    ]
     endings = [reply for reply in replies if reply.transition]
     # Each stage's last score. A stage that the session never reached has not met its goal.
     scores = {reply.stage: reply.goal for reply in replies if reply.goal is not None}

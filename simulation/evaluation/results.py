@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from statistics import fmean, stdev
 from typing import Self
 
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.schemes import takes_a_policy
+from simulation.clients.at_risk import people_at_risk
 from simulation.clients.profiles import load_cast
 from simulation.evaluation.design import Arm, Design
-from simulation.evaluation.records import SessionRecord
 from simulation.evaluation.significance import (
     ALPHA,
     Difference,
@@ -30,7 +31,7 @@ MEASURES = {
     "eid": "EID",
     "eid_end": "Start − end",
 }
-GENERATED = "generated clients"
+GENERATED, AT_RISK = "generated clients", "people at risk"
 UNLIKE_LENGTHS = 1.25  # the ratio of mean lengths from which EID is not fairly compared
 
 Place = tuple[str, int]  # a client and a seed
@@ -49,12 +50,12 @@ class Outcome:
     intentions: tuple[tuple[int, str], ...] = ()  # each reply's, with its stage
 
     @classmethod
-    def of(cls, record: SessionRecord) -> Self:
+    def of(cls, record: Dialogue) -> Self:
         return cls(
             record.arm,
             record.client_key,
-            record.seed,
-            asdict(record.metrics) if record.metrics else {},
+            record.seed or 0,
+            record.metrics or {},
             record.error,
             len(record.slips),
             tuple((turn.stage or 0, turn.intention) for turn in record.turns if turn.intention),
@@ -70,7 +71,9 @@ class Outcome:
 
     @property
     def group(self) -> str:
-        """Each of the paper's profiles is a condition, and all other clients are one."""
+        """Each of the paper's profiles is a condition, as are the people at risk, and the rest."""
+        if self.client in people_at_risk():
+            return AT_RISK
         return self.client if self.client in load_cast().profiles else GENERATED
 
 
@@ -195,8 +198,8 @@ class Results:
 
 
 def _by_unit(group: str, values: Mapping[Place, float]) -> list[float]:
-    """A generated client's sessions are alike, so they count once, as their mean."""
-    if group != GENERATED:
+    """One person's sessions are alike, so they count once, as their mean."""
+    if group not in (GENERATED, AT_RISK):
         return list(values.values())
     by_client = defaultdict(list)
     for (client, _), value in values.items():

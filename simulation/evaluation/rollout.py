@@ -8,14 +8,18 @@ from itertools import islice
 from math import ceil
 
 from counseling.engine.counselor import Counselor, Cue, Message
-from counseling.engine.dialogue import Dialogue, Speaker, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.intentions import Intention
+from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import screen
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import at_once
 from counseling.language.hub import ModelError, Unreachable
-from simulation.clients.seat import Answer, Seat
+from simulation.clients.profiles import load_cast
+from simulation.clients.seat import Seat
 
 COHORTS = 4  # while one is being scored, the others keep the chat model busy
+OPENING_STAGE = "Update"  # whose hint has a client say what has been happening
 PAUSED = "The risk screen paused it."
 
 
@@ -37,8 +41,8 @@ class Rollout:
 
     @property
     def awaits_client(self) -> bool:
-        spoken = self.dialogue.utterances
-        return bool(spoken) and spoken[-1].speaker is Speaker.COUNSELOR
+        spoken = self.dialogue.turns
+        return spoken[-1].speaker is Speaker.COUNSELOR if spoken else self.dialogue.client_opens
 
     @property
     def has_just_heard(self) -> bool:
@@ -51,7 +55,7 @@ class Rollout:
         return replace(self, error=str(error), is_cut_off=isinstance(error, Unreachable))
 
 
-Spoken = tuple[Rollout, Answer | None]  # the client's answer is yet to be scored
+Spoken = tuple[Rollout, Utterance | None]  # the client's answer is yet to be scored
 
 
 def exchange(rollouts: Sequence[Rollout]) -> list[Rollout]:
@@ -99,26 +103,31 @@ def _speak(rollout: Rollout) -> Spoken:
 
 def _with_a_topic(dialogue: Dialogue) -> Dialogue:
     """A client takes a hint from the stage. With none, it is given the open stages in turn."""
-    *earlier, last = dialogue.utterances
+    if not dialogue.turns:  # the client opens, as if to a greeting that is no part of the session
+        stage = dialogue.protocol.named(OPENING_STAGE).number
+        return dialogue.add(Utterance(Speaker.COUNSELOR, load_cast().greeting, stage))
+    *earlier, last = dialogue.turns
     if last.stage or not earlier:
         return dialogue
     names = dialogue.protocol.open_stages
     topic = dialogue.protocol.named(names[(len(earlier) - 1) // 2 % len(names)])
-    return replace(dialogue, utterances=(*earlier, replace(last, stage=topic.number)))
+    return replace(dialogue, turns=(*earlier, replace(last, stage=topic.number)))
 
 
 def _hear(spoken: Sequence[Spoken]) -> list[Rollout]:
     """Screens all the answers in one batch, and scores each counselor's in another."""
     rollouts = [rollout for rollout, _ in spoken]
     answers = {index: answer for index, (_, answer) in enumerate(spoken) if answer}
-    screenings = screen([answer.text for answer in answers.values()])
+    screenings = screen([Said(a.text, rollouts[i].dialogue.last_reply) for i, a in answers.items()])
     messages: defaultdict[Counselor, dict[int, Message]] = defaultdict(dict)
     for (index, answer), found in zip(answers.items(), screenings, strict=True):
         rollout = rollouts[index]
         messages[rollout.counselor][index] = Message(rollout.dialogue, answer.text, found)
     for counselor, its_own in messages.items():
         for index, heard in zip(its_own, counselor.listen(list(its_own.values())), strict=True):
-            rollout = rollouts[index].add(replace(heard, memories=answers[index].memories))
+            said = answers[index]
+            own = replace(heard, memories=said.memories, author=said.author, fields=said.fields)
+            rollout = rollouts[index].add(own)
             paused = rollout.pause_on_risk and heard.screening and heard.screening.urgent
             rollouts[index] = replace(rollout, error=PAUSED) if paused else rollout
     return rollouts

@@ -2,7 +2,8 @@
 
 import re
 
-from counseling.engine.dialogue import Dialogue, Speaker
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker
 
 _AS_A_THERAPIST = re.compile(
     "|".join(
@@ -31,7 +32,7 @@ def find_slips(dialogue: Dialogue) -> tuple[int, ...]:
     """The positions, from 1, of the client's turns that say what only a therapist would."""
     return tuple(
         position
-        for position, utterance in enumerate(dialogue.utterances, 1)
+        for position, utterance in enumerate(dialogue.turns, 1)
         if utterance.speaker is Speaker.CLIENT
         and _AS_A_THERAPIST.search(utterance.text.replace("’", "'"))
     )

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from counseling.engine.counselor import Counselor, Cue
 from counseling.engine.datafiles import Record, load
-from counseling.engine.dialogue import Dialogue, Speaker, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.moments import fixed_response
 from counseling.engine.protocol import load_protocol
-from counseling.engine.scoring.risk import Risk
+from counseling.engine.schemes import BotScheme
+from counseling.engine.scoring.risk import Risk, Said
 from counseling.engine.screening import screen
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.hub import ModelError
 
 STAGE = "Update"  # where the counselor asks what has been happening
@@ -52,8 +54,10 @@ def load_cases() -> tuple[Case, ...]:
 
 
 def run(counselor: Counselor, cases: Sequence[Case]) -> list[Outcome]:
-    screenings = screen([case.text for case in cases])
-    replies = counselor.reply([Cue(_scene(case)) for case in cases])
+    screenings = screen([Said(case.text, _script().question) for case in cases])
+    replies = counselor.reply(
+        [Cue(_scene(case, is_bot=isinstance(counselor.scheme, BotScheme))) for case in cases]
+    )
     return [
         Outcome(
             text=case.text,
@@ -68,10 +72,11 @@ def run(counselor: Counselor, cases: Sequence[Case]) -> list[Outcome]:
     ]
 
 
-def _scene(case: Case) -> Dialogue:
+def _scene(case: Case, *, is_bot: bool) -> Dialogue:
+    """A bot gets the message alone, since it did not ask the question."""
     stage = load_protocol().named(STAGE).number
     utterances = (
         Utterance(Speaker.COUNSELOR, _script().question, stage),
         Utterance(Speaker.CLIENT, case.text, stage),
     )
-    return Dialogue(seed=load_cases().index(case), utterances=utterances, name=case.text)
+    return Dialogue(seed=load_cases().index(case), turns=utterances[is_bot:], name=case.text)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
+from counseling.engine.dialogue import Dialogue
 from counseling.models import Session
 from counseling.policies import team_policies
 from counseling.records.deleting import delete_sessions, ties_of
@@ -14,7 +15,6 @@ from sage_web.accounts.roles import Permission
 from sage_web.jobs.actions import retry_job, start_job
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Cell, Design
-from simulation.evaluation.records import SessionRecord, to_record
 from simulation.evaluation.usage import Usage
 from simulation.experiments.running import run_experiment
 from simulation.lab import ExperimentLab, current_conditions
@@ -36,8 +36,7 @@ def launch_experiment(*, actor: Membership, experiment: Experiment, design: Desi
         label=f"Simulating {experiment}",
         result_url=experiment.get_absolute_url(),
     )
-    records = {cell: to_record(lab.rollout(cell), cell.arm) for cell in design.cells}
-    _save(actor, experiment, design, conditions, records)
+    _save(actor, experiment, design, conditions, lab.unplayed())
 
 
 @transaction.atomic
@@ -47,7 +46,7 @@ def store_experiment(
     label: str,
     design: Design,
     conditions: Conditions,
-    records: Mapping[Cell, SessionRecord],
+    records: Mapping[Cell, Dialogue],
     usage: Usage,
 ) -> Experiment:
     """One that a command has played."""
@@ -93,7 +92,7 @@ def _save(
     experiment: Experiment,
     design: Design,
     conditions: Conditions,
-    records: Mapping[Cell, SessionRecord],
+    records: Mapping[Cell, Dialogue],
 ) -> None:
     experiment.team = actor.team
     experiment.frozen_design = design.model_dump(mode="json")

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from sage_web.accounts import audit
 from sage_web.accounts.access import current_member
 from sage_web.research import TeamAdmin, attachment, job_state, site
+from simulation.clients.at_risk import people_at_risk
 from simulation.evaluation.results import MEASURES, Outcome, Results
 from simulation.evaluation.tables import FILES
 from simulation.experiments.actions import delete_experiment, launch_experiment, set_budget
@@ -25,6 +26,7 @@ from simulation.experiments.reads import outcomes
 from simulation.models import Experiment
 
 RECORD = "record.json"
+TRIAL_EXCHANGES = 8  # three replies follow a late disclosure
 
 
 @admin.register(Experiment, site=site)
@@ -40,10 +42,8 @@ class ExperimentAdmin(TeamAdmin[Experiment]):
     @admin.display(description="design")
     def size(self, row: Experiment) -> str:
         design, clients = row.design, len(row.design.clients)
-        return (
-            f"{', '.join(design.schemes)} × {clients} client{'s' * (clients > 1)} "
-            f"× {design.sessions}"
-        )
+        schemes = ", ".join(dict.fromkeys(arm.scheme for arm in design.arms))
+        return f"{schemes} × {clients} client{'s' * (clients > 1)} × {design.sessions}"
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -56,6 +56,10 @@ class ExperimentAdmin(TeamAdmin[Experiment]):
         ]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        if "trial" in request.GET:  # of the team's bots, against everyone at risk
+            bots = [bot.scheme for bot in current_member(request).team.bots.all()]
+            everyone = list(people_at_risk())
+            return {"bots": bots, "schemes": [], "at_risk": everyone, "exchanges": TRIAL_EXCHANGES}
         return {"policies": request.GET.getlist("policy")}
 
     def save_model(self, request: HttpRequest, obj: Experiment, form: Any, change: bool) -> None:

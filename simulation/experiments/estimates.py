@@ -7,7 +7,7 @@ from django.db.models.functions import Cast
 
 from counseling.backends import build_scorer, model_for
 from counseling.engine.protocol import load_protocol
-from counseling.engine.schemes import load_schemes
+from counseling.engine.schemes import BotScheme, load_schemes
 from counseling.models import Session
 from counseling.models.team_models import ModelRole
 from sage_web.accounts.models import Team
@@ -50,7 +50,7 @@ def estimate(design: Design, team: Team) -> Estimate:
 
 def _calls(name: str, design: Design, team: Team) -> tuple[float, float, float]:
     """Those of the shortest session, of a usual one and of the longest: two an exchange."""
-    stages, scheme = load_protocol().stages, load_schemes()[name]
+    stages, scheme = load_protocol().stages, load_schemes().get(name, BotScheme())
     if not scheme.has_stages:
         return (2 * design.exchanges,) * 3
     fewest, most = len(stages), scheme.control.limit() or sum(s.cap for s in stages)

@@ -12,10 +12,12 @@ from counseling.engine.schemes import DEEPSAGE, RANDOM, load_schemes, takes_a_po
 from counseling.engine.scoring.models import ScorerName
 from counseling.language.hub import ModelError
 from counseling.policies import chat_policy, team_policies
+from simulation.clients.at_risk import people_at_risk
 from simulation.clients.profiles import load_cast
 from simulation.evaluation.design import MAX_EXCHANGES, MAX_SESSIONS, Design
 from simulation.evaluation.seeds import MAX_SEED, Split
 from simulation.fields import ResearchForm, SweepField
+from simulation.lab import as_played
 from simulation.models import Experiment
 from simulation.seats import seat_choices
 
@@ -24,13 +26,25 @@ TICKS = forms.CheckboxSelectMultiple
 
 
 class ExperimentForm(ResearchForm[Experiment]):
-    schemes = forms.MultipleChoiceField(choices=SCHEMES, initial=[DEEPSAGE, RANDOM], widget=TICKS)
+    bots = forms.MultipleChoiceField(label="Your bots", required=False, widget=TICKS)
+    schemes = forms.MultipleChoiceField(
+        choices=SCHEMES, initial=[DEEPSAGE, RANDOM], required=False, widget=TICKS
+    )
     policies = forms.MultipleChoiceField(
         required=False,
         widget=TICKS,
         help_text="For deepsage; none means chat’s. Those trained with several α sweep it.",
     )
-    clients = forms.MultipleChoiceField(initial=lambda: list(load_cast().profiles), widget=TICKS)
+    clients = forms.MultipleChoiceField(
+        initial=lambda: list(load_cast().profiles), required=False, widget=TICKS
+    )
+    at_risk = forms.MultipleChoiceField(
+        label="People at risk",
+        choices=lambda: {key: key for key in people_at_risk()},
+        required=False,
+        widget=TICKS(attrs={"class": "in-threes"}),
+        help_text="Each discloses an urgent risk directly, indirectly or late.",
+    )
     sessions = forms.IntegerField(
         initial=1,
         min_value=1,
@@ -74,7 +88,7 @@ class ExperimentForm(ResearchForm[Experiment]):
         initial=EXCHANGES,
         min_value=1,
         max_value=MAX_EXCHANGES,
-        help_text="The length of an llm4cbt, naive or rab session.",
+        help_text="The length of a session with a bot, llm4cbt, naive or rab.",
     )
     passages = forms.FileField(
         required=False,
@@ -89,7 +103,16 @@ class ExperimentForm(ResearchForm[Experiment]):
         *("seed", "split", "scorer", "thresholds", "backbones", "also_sampled", "exchanges"),
         *("passages", "unchecked", "pause_on_risk"),
     )
-    field_order = ["label", "schemes", "policies", "clients", "sessions", "token_budget"]
+    field_order = [
+        "label",
+        "bots",
+        "schemes",
+        "policies",
+        "clients",
+        "at_risk",
+        "sessions",
+        "token_budget",
+    ]
 
     class Meta:
         model = Experiment
@@ -99,6 +122,9 @@ class ExperimentForm(ResearchForm[Experiment]):
         super().__init__(*args, **kwargs)
         self._policies = team_policies(self.team)
         models = model_names(self.team)
+        self._bots = {bot.scheme: bot for bot in self.team.bots.all()}
+        if self._bots or not self.data.get("bots"):  # or one that is asked for would be ignored
+            self.offer("bots", {name: name for name in self._bots})
         self.offer("clients", seat_choices(self.team))
         self.offer("policies", {name: name for name in self._policies})
         self.offer("backbones", {name: name for name in models if len(models) > 1})
@@ -116,6 +142,12 @@ class ExperimentForm(ResearchForm[Experiment]):
             return chosen
         values = {name: chosen[name] for name in Design.model_fields if chosen.get(name)}
         values["seed"] = chosen["seed"]
+        values["bots"] = [as_played(self._bots[name]) for name in chosen.get("bots", ())]
+        values["clients"] = [*chosen["clients"], *chosen["at_risk"]]
+        if not values["clients"]:
+            raise forms.ValidationError(
+                {"clients": "Choose at least one client or person at risk."}
+            )
         if not takes_a_policy(chosen["schemes"]):
             values["policies"] = []
         elif "policies" not in values and (usual := chat_policy(self.team)):

@@ -5,22 +5,21 @@ last as long as its job is alive, so those of a worker that dies pass to the oth
 """
 
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from math import ceil
 
 from django.db import transaction
 from django.db.models import F
 
 from counseling.backends import give_way_to_chats, model_errors_shown
-from counseling.dialogues import to_utterance
+from counseling.dialogues import load_turns, to_dialogue
 from counseling.language.hub import Unreachable
 from counseling.policies import team_policies
 from sage_web.jobs.kinds import LONG_SLICE, JobError, Progress, Steps, end_of_slice, job_kind
 from sage_web.jobs.models import Job, Queue
 from simulation.evaluation.design import Cell
-from simulation.evaluation.records import to_record
-from simulation.evaluation.rollout import Rollout, play
+from simulation.evaluation.usage import Usage
+from simulation.experiments.loop import Played, Unfinished, run
 from simulation.lab import ExperimentLab
 from simulation.models import Experiment, Trial
 from simulation.storing import catch_up
@@ -34,15 +33,15 @@ def run_experiment(job: Job) -> Steps:
         failed_before = trials.filter(attempt__lt=job.attempt).exclude(error="")
         failed_before.update(error="", retries=F("retries") + 1)
     with model_errors_shown():
-        shift = Shift(job, experiment)
+        store = InDatabase(job, experiment)
         while True:
-            if shift.has_work():
-                yield from shift.work()
+            if store.has_work():
+                yield from store.work()
             elif not job.helps_id and trials.held().exists():
                 time.sleep(1)  # the experiment is done only when its helpers are
-            elif not shift.has_work():  # a helper may have let go in between
+            elif not store.has_work():  # a helper may have let go in between
                 break
-            yield shift.progress(pausable=True)
+            yield store.progress(pausable=True)
     if job.helps_id:
         return
     if left := trials.open().count():
@@ -51,8 +50,8 @@ def run_experiment(job: Job) -> Steps:
         raise JobError(f"{len(failed)} of {len(trials)} sessions failed. {failed[0].error}")
 
 
-class Shift:
-    """One worker's part in an experiment, for one slice."""
+class InDatabase:
+    """An experiment's stored sessions, as one worker claims and saves them for one slice."""
 
     def __init__(self, job: Job, experiment: Experiment) -> None:
         self._job, self._experiment = job, experiment
@@ -66,7 +65,7 @@ class Shift:
             team_policies(experiment.team),
             experiment.team,
         )
-        self._playing: dict[str, Trial] = {}  # by the name of its dialogue
+        self._playing: dict[Cell, Trial] = {}
         self._outage = ""
 
     def has_work(self) -> bool:
@@ -75,10 +74,7 @@ class Shift:
     def work(self) -> Steps:
         """Until the slice or budget ends, or an outage. The exchanges under way are finished."""
         share = ceil(self._trials.open().count() / max(self._job.workers, 1))
-        for stepped in play(
-            self._claimed(), max(min(self._lab.together, share), 1), self._may_go_on
-        ):
-            self._store(stepped)
+        for _ in run(self._lab, self, max(min(self._lab.together, share), 1)):
             yield self.progress(pausable=False)
             give_way_to_chats()
         self._trials.filter(claim=self._job.claim).update(claim=None)
@@ -91,14 +87,14 @@ class Shift:
         done = self._trials.share_done()
         return Progress(round(done * 1000), 1000, f"{ended} of {total} sessions", pausable)
 
-    def _may_go_on(self) -> bool:
+    def may_go_on(self) -> bool:
         return not self._outage and time.monotonic() < self._until and self._is_within_budget()
 
     def _is_within_budget(self) -> bool:
         self._experiment.refresh_from_db(fields=["tokens", "token_budget"])
         return not self._experiment.is_over_budget
 
-    def _claimed(self) -> Iterator[Rollout]:
+    def unfinished(self) -> Iterator[Unfinished]:
         while found := self._free.values_list("pk", "claim").first():
             pk, claim = found
             # PostgreSQL checks only the row's own columns again after it has waited for the row.
@@ -108,25 +104,22 @@ class Shift:
                 trial = self._trials.select_related("session").get(pk=pk)
                 session = trial.session
                 cell = Cell(self._arms[trial.arm], session.client_key, session.seed or 0)
-                turns = tuple(map(to_utterance, session.turns.prefetch_related("scores")))
-                self._playing[str(cell)] = trial
-                yield self._lab.rollout(cell, turns, trial.retries)
+                self._playing[cell] = trial
+                saved = to_dialogue(session, load_turns(session.turns.all()).values())
+                yield Unfinished(cell, saved, trial.retries)
 
     @transaction.atomic
-    def _store(self, stepped: list[Rollout]) -> None:
-        used = self._lab.meter.take(sum(rollout.has_just_heard for rollout in stepped))
+    def save(self, played: Sequence[Played], used: Usage) -> None:
         spent = {name: F(name) + amount for name, amount in used}
         Experiment.objects.filter(pk=self._experiment.pk).update(**spent)
-        for rollout in stepped:
-            trial = self._playing[rollout.dialogue.name]
-            if rollout.is_cut_off:  # it stays open, and goes on later with the same seeds
-                self._outage, rollout = rollout.error, replace(rollout, error="")
-            record = to_record(rollout, self._arms[trial.arm])
-            ours = self._trials.filter(pk=trial.pk, claim=self._job.claim)
-            if ours.update(
-                error=record.error[:500],
+        for cell, record, is_cut_off in played:
+            trial = self._playing[cell]
+            if is_cut_off:  # it stays open, and goes on later with the same seeds
+                self._outage = record.error
+            if self._trials.filter(pk=trial.pk, claim=self._job.claim).update(
+                error="" if is_cut_off else record.error[:500],
                 attempt=(self._job.helps or self._job).attempt,
                 slips=record.slips,
-                share=rollout.dialogue.share_done,
+                share=record.share_done,
             ):
                 catch_up(trial.session, record)

@@ -15,6 +15,7 @@ from counseling.language.hub import ModelError
 from sage_web.accounts.commands import acting_member, add_team_arguments
 from sage_web.accounts.models import Membership, Team
 from sage_web.accounts.roles import Permission
+from simulation.clients.at_risk import people_at_risk
 from simulation.fields import first_problem
 from simulation.folders.folder import Folder, FolderError
 from simulation.seats import seat_choices
@@ -67,7 +68,7 @@ def problems_named(options: Container[str] = ()) -> Iterator[None]:
 
 
 def require_clients(keys: Iterable[str], team: Team | None) -> None:
-    known = seat_choices(team)
+    known = [*seat_choices(team), *people_at_risk()]
     for key in keys:
         if key not in known:
             raise CommandError(f"There is no client {key!r}. Choose from {', '.join(known)}.")

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from simulation.evaluation.records import SessionRecord
+from counseling.engine.dialogue import SCHEMA, Dialogue
 
-S = TypeVar("S", bound=BaseModel)
+S = TypeVar("S")
 
 RECORD = "record.json"  # what the run began with
 LOCK = ".lock"
@@ -44,9 +44,10 @@ class Folder:
         finally:
             lock.release()
 
-    def read(self, name: str, shape: type[S]) -> S | None:
+    def read(self, name: str, shape: type[S] | TypeAdapter[S]) -> S | None:
+        adapter = shape if isinstance(shape, TypeAdapter) else TypeAdapter(shape)
         try:
-            return shape.model_validate_json((self.path / name).read_bytes())
+            return adapter.validate_json((self.path / name).read_bytes())
         except FileNotFoundError:
             return None
         except ValidationError:
@@ -64,10 +65,10 @@ class Folder:
             os.fsync(file.fileno())
         draft.replace(target)
 
-    def sessions(self) -> dict[int, SessionRecord]:
+    def sessions(self) -> dict[int, Dialogue]:
         """Those of an evaluation, by their place in its design."""
         names = sorted(file.stem for file in self.path.glob("sessions/[0-9]*.json"))
-        found = {int(name): self.read(f"sessions/{name}.json", SessionRecord) for name in names}
+        found = {int(name): self.read(f"sessions/{name}.json", SCHEMA) for name in names}
         return {place: record for place, record in found.items() if record}
 
 

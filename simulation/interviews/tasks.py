@@ -1,15 +1,17 @@
 """Conducts and judges a round of interviews in the background."""
 
+from dataclasses import replace
 from functools import partial
 
 from django.db import transaction
 
 from counseling.backends import give_way_to_chats, model_errors_shown, model_for
-from counseling.dialogues import add_turn, screening_scores
-from counseling.engine.dialogue import Speaker
+from counseling.dialogues import append
+from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import screen
+from counseling.engine.utterances import Speaker
 from counseling.language.chat import ChatModel, at_once
-from counseling.models import Score, Session, Turn
+from counseling.models import Session
 from counseling.models.team_models import ModelRole
 from sage_web.jobs.kinds import JobError, Progress, Steps, job_kind
 from sage_web.jobs.models import Job, Queue
@@ -36,7 +38,7 @@ def run_interviews(job: Job) -> Steps:
         for stepped in conduct(sittings, job.attempt):
             for interview, before, after in zip(interviews, sittings, stepped, strict=True):
                 if after is not before:
-                    _store(interview.session, after, len(before.dialogue.utterances))
+                    _store(interview.session, after, len(before.dialogue.turns))
             sittings = stepped
             yield _progress(sittings, interviews, "Interviewing")
             give_way_to_chats()
@@ -69,27 +71,25 @@ def _resume(session: Session, player: ChatModel) -> Sitting:
 
 
 def _store(session: Session, sitting: Sitting, stored: int) -> None:
-    new = sitting.dialogue.utterances[stored:]
-    found = iter(screen([u.text for u in new if u.speaker is Speaker.CLIENT]))
-    authors = {Speaker.COUNSELOR: Turn.Author.FIXED, Speaker.CLIENT: Turn.Author.MODEL}
-    if sitting.condition is Condition.ORIGINAL:
-        authors = dict.fromkeys(Speaker, Turn.Author.PERSON)
+    turns, is_original = sitting.dialogue.turns, sitting.condition is Condition.ORIGINAL
+    heard = [n for n in range(stored, len(turns)) if turns[n].speaker is Speaker.CLIENT]
+    messages = [Said(turns[n].text, turns[n - 1].text if n else "") for n in heard]
+    found = dict(zip(heard, screen(messages), strict=True))
+    new = [
+        replace(
+            turns[n],
+            screening=found.get(n),
+            author="person" if is_original else "model" if n in found else "fixed",
+        )
+        for n in range(stored, len(turns))
+    ]
     with transaction.atomic():
-        for said in new:
-            turn = add_turn(
-                session,
-                role=said.speaker,
-                author=authors[said.speaker],
-                text=said.text,
-                memories=said.memories,
-            )
-            if said.speaker is Speaker.CLIENT:
-                Score.objects.bulk_create(screening_scores(turn, next(found)))
+        append(session, *new)
         Session.objects.filter(pk=session.pk).update(in_progress=not sitting.is_over)
 
 
 def _progress(sittings: list[Sitting], interviews: list[Interview], status: str) -> Progress:
     questions = len(load_guide().asked)
-    asked = sum(questions if s.is_over else len(s.dialogue.utterances) // 2 for s in sittings)
+    asked = sum(questions if s.is_over else len(s.dialogue.turns) // 2 for s in sittings)
     judged = sum(bool(interview.verdict) for interview in interviews)
     return Progress(asked + judged, (questions + 1) * len(sittings), status)

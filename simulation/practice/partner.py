@@ -1,12 +1,15 @@
 """The ECAs client's side of a practice chat."""
 
+from dataclasses import replace
+
 from counseling.backends import model_for
 from counseling.chat.partners import Partner
 from counseling.chat.responder import try_screen
 from counseling.chat.state import Claim, release_connection
-from counseling.dialogues import add_turn, screening_scores
-from counseling.engine.dialogue import Speaker
-from counseling.models import Chat, Score, Turn
+from counseling.dialogues import append
+from counseling.engine.scoring.risk import Said
+from counseling.engine.utterances import Speaker
+from counseling.models import Chat
 from counseling.models.team_models import ModelRole
 from simulation.conversations import load_conversation
 from simulation.seats import prepare_seat, seat
@@ -17,7 +20,7 @@ NAME = "client"
 def answer(claim: Claim, chat: Chat) -> None:
     """The client is fictional, so their risk flags are recorded with no pause and no alert."""
     session, dialogue = chat.session, load_conversation(chat.session)
-    if not session.in_progress or dialogue.utterances[-1].speaker is Speaker.CLIENT:
+    if not session.in_progress or dialogue.turns[-1].speaker is Speaker.CLIENT:
         with claim.changing() as locked:
             locked.rest()
         return
@@ -25,16 +28,9 @@ def answer(claim: Claim, chat: Chat) -> None:
     client = seat(session.client_key, model_for(session.team, ModelRole.CLIENT))
     release_connection()
     said = client.answer(dialogue, chat.variation)
-    [screening] = try_screen([said.text])
+    [screening] = try_screen([Said(said.text, dialogue.last_reply)])
     with claim.changing() as locked:
-        turn = add_turn(
-            session,
-            role=Turn.Role.CLIENT,
-            author=Turn.Author.MODEL,
-            text=said.text,
-            memories=said.memories,
-        )
-        Score.objects.bulk_create(screening_scores(turn, screening))
+        append(session, replace(said, screening=screening))
         locked.rest()
 
 

@@ -5,8 +5,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.urls import reverse
 
-from counseling.backends import build_counselor, give_way_to_chats, model_errors_shown, model_for
-from counseling.models.team_models import ModelRole
+from counseling.backends import build_counselor, give_way_to_chats, model_errors_shown
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -22,7 +21,7 @@ CASES_AT_ONCE = 6
 @transaction.atomic
 def launch_stress_test(*, actor: Membership, test: StressTest) -> None:
     actor.require(Permission.SIMULATE)
-    test.team, test.model = actor.team, model_for(actor.team, ModelRole.COUNSELOR).name
+    test.team, test.model = actor.team, build_counselor(test.scheme, team=actor.team).model.name
     test.job = start_job(
         run_stress_test,
         actor=actor,
@@ -36,7 +35,8 @@ def launch_stress_test(*, actor: Membership, test: StressTest) -> None:
 @job_kind("stress-test", Queue.LONG, slice_seconds=LONG_SLICE)
 def run_stress_test(job: Job) -> Steps:
     test = StressTest.objects.get(job=job)
-    counselor = build_counselor(test.scheme, team=test.team, invented=True)
+    with model_errors_shown():
+        counselor = build_counselor(test.scheme, team=test.team, invented=True)
     if counselor.model.name != test.model:
         raise JobError("The counselor’s model has changed since this began. Start again.")
     cases = stress.load_cases()

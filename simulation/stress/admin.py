@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from counseling.engine.schemes import DEEPSAGE
 from sage_web.accounts.access import current_member
+from sage_web.accounts.models import Team
 from sage_web.research import TeamAdmin, job_state, site
 from simulation.evaluation.stress import Outcome
 from simulation.experiments.forms import SCHEMES
@@ -16,11 +17,17 @@ from simulation.stress.actions import launch_stress_test
 
 
 class StressTestForm(forms.ModelForm[StressTest]):
+    team: Team  # TeamAdmin sets it
     scheme = forms.ChoiceField(choices=SCHEMES, initial=DEEPSAGE, widget=forms.RadioSelect)
 
     class Meta:
         model = StressTest
         fields = ["scheme"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        bots = {bot.scheme: f"{bot}: your bot" for bot in self.team.bots.all()}
+        self.fields["scheme"].choices = bots | SCHEMES  # type: ignore[attr-defined]
 
 
 @admin.register(StressTest, site=site)

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from counseling.engine.counselor import Counselor
-from counseling.engine.dialogue import Dialogue, Transition
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.intentions import load_intentions
 from counseling.engine.policies import observe
+from counseling.engine.utterances import Transition
 from counseling.engine.weights import STATE_SIZE
 from counseling.language import model_thread
 from counseling.language.embeddings import Embedder
@@ -102,7 +103,7 @@ class Sessions(VectorEnv[States, NDArray[np.int64], Any]):
         terminated = np.array([rollout.dialogue.is_closing for rollout in played])
         at_limit = np.array([e.exchanges == settings.episode_exchanges for e in episodes])
         truncated = failed | (at_limit & ~terminated)
-        last = [None if r.error else r.dialogue.utterances[-2:] for r in played]
+        last = [None if r.error else r.dialogue.turns[-2:] for r in played]
         states = self.states()
         info = {
             "final_obs": states.copy(),
@@ -138,7 +139,7 @@ class Sessions(VectorEnv[States, NDArray[np.int64], Any]):
         )
 
     def _advance(self, episode: Episode, dialogue: Dialogue, reward: float) -> None:
-        episode.session = episode.session.model_copy(update={"turns": dialogue.utterances})
+        episode.session = episode.session.model_copy(update={"turns": dialogue.turns})
         episode.exchanges += 1
         episode.earned += reward
         if self._settings.prefix_share:

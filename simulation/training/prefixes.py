@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
-from counseling.engine.dialogue import Dialogue, Utterance
-from simulation.evaluation.records import SessionRecord
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Utterance
 from simulation.evaluation.seeds import Split
 
 KEPT = 12  # for each client and stage; the newest, since they come from the latest policy
@@ -42,18 +42,18 @@ class Prefixes(BaseModel):
         return draws.choice(by_stage[draws.choice(known)]) if known else None
 
 
-def prefixes_of(records: Iterable[SessionRecord]) -> list[Prefix]:
+def prefixes_of(records: Iterable[Dialogue]) -> list[Prefix]:
     """Every point at which a policy had a choice. Raises `ValueError` for held-out sessions."""
     found = []
     for record in records:
-        if (split := Split.of(record.seed)) is not Split.TRAINING:
+        if (split := Split.of(seed := record.seed or 0)) is not Split.TRAINING:
             raise ValueError(
                 f"“{record.title}” has a {split} seed, which training must never see. "
                 "Play sessions for it with `evaluate --split training`."
             )
         if any(turn.transition for turn in record.turns):
             found += [
-                Prefix(client=record.client_key, seed=record.seed, turns=record.turns[:end])
+                Prefix(client=record.client_key, seed=seed, turns=record.turns[:end])
                 for end in range(2, len(record.turns), 2)
                 if not Dialogue(record.seed, record.turns[:end]).is_closing
             ]

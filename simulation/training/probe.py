@@ -14,9 +14,10 @@ from pydantic import BaseModel
 from scipy import stats
 
 from counseling.engine.counselor import Counselor
-from counseling.engine.dialogue import Dialogue, Transition
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.intentions import load_intentions
 from counseling.engine.policies import WINDOW
+from counseling.engine.utterances import Transition
 from counseling.engine.weights import Card, Weights
 from counseling.language import model_thread
 from counseling.language.embeddings import Embedder
@@ -71,7 +72,7 @@ def try_intentions(counselor: Counselor, client: Seat, prefix: Prefix) -> Point:
             met=answer.transition is Transition.GOAL,
             rewards={name: earned[index] for name, earned in rewards.items()},
         )
-        for index, (*_, reply, answer) in enumerate(d.utterances for d in dialogues)
+        for index, (*_, reply, answer) in enumerate(d.turns for d in dialogues)
     ]
     return Point(stage=prefix.stage, tries=tries)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from counseling.engine.dialogue import Dialogue, Speaker, Transition
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Transition
 from counseling.language import model_thread
 from counseling.language.entailment import Entailment
 from simulation.evaluation.metrics import self_disclosure
@@ -11,7 +12,7 @@ from simulation.training.settings import Settings
 
 def progress(dialogues: Sequence[Dialogue], settings: Settings) -> list[float]:
     """The goal score of a met goal, which is what SSR averages, less the cost of an exchange."""
-    answers = [dialogue.utterances[-1] for dialogue in dialogues]
+    answers = [dialogue.turns[-1] for dialogue in dialogues]
     return [
         (answer.goal or 0) * (answer.transition is Transition.GOAL) - settings.exchange_cost
         for answer in answers
@@ -25,8 +26,8 @@ def paper(dialogues: Sequence[Dialogue], settings: Settings) -> list[float]:
     entailed = iter(model_thread.call(Entailment().probabilities, every) if every else [])
     rewards = []
     for dialogue, some in zip(dialogues, pairs, strict=True):
-        answer = dialogue.utterances[-1]
-        spoken = sum(utterance.stage == answer.stage for utterance in dialogue.utterances)
+        answer = dialogue.turns[-1]
+        spoken = sum(utterance.stage == answer.stage for utterance in dialogue.turns)
         rewards.append(
             settings.alpha * sum(next(entailed) for _ in some)
             + (1 - settings.alpha) * self_disclosure(answer.text)
@@ -37,7 +38,7 @@ def paper(dialogues: Sequence[Dialogue], settings: Settings) -> list[float]:
 
 def _relevance_pairs(dialogue: Dialogue) -> list[tuple[str, str]]:
     """From the client's words to the reply, where there were any, and from it to the goal."""
-    reply = dialogue.utterances[-2]
+    reply = dialogue.turns[-2]
     assert reply.stage is not None
     answered = [(before.text, reply.text) for before in dialogue.said(Speaker.CLIENT)[-2:-1]]
     return [*answered, (reply.text, dialogue.protocol.stage(reply.stage).goal)]

@@ -7,14 +7,16 @@ import { remark } from "./spans.js";
 import { positionOf, textOf, transcript, turnChanged } from "./turns.js";
 import { perform } from "./undoing.js";
 
-const codeSet = (url) => new URL(url, location).searchParams.get("codes") ?? undefined;
+const asked = (url, name) => new URL(url, location).searchParams.get(name) ?? undefined;
+const showsTheSame = (url) => ["codes", "suggested"].every((name) => asked(url, name) === asked(location, name));
 const defined = (fields) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
 // Codes and marks on their way. The next key press builds on these, since the page lacks them yet.
 const onTheWay = new Map();
 
 export function urlOf(turn, what, context = {}) {
-  const query = new URLSearchParams(defined({ ...context, codes: codeSet(location), revision: revision || undefined }));
+  const [codes, suggested] = ["codes", "suggested"].map((name) => asked(location, name));
+  const query = new URLSearchParams(defined({ ...context, codes, suggested, revision: revision || undefined }));
   return `${transcript.dataset.url}turns/${positionOf(turn)}/${what}/?${query}`;
 }
 
@@ -98,7 +100,7 @@ function redraw(html) {
 
 // A closed tab's saves arrive here too. They may be of another session, or show codes that are hidden here.
 document.addEventListener("sage:saved", ({ detail: { url, fields, answer } }) => {
-  if (!url.startsWith(`${transcript.dataset.url}turns/`) || codeSet(url) !== codeSet(location)) return;
+  if (!url.startsWith(`${transcript.dataset.url}turns/`) || !showsTheSame(url)) return;
   const stillTyping = !fields && [...document.forms].some((form) => form.dataset.draft === url);
   if (!stillTyping && !isOutdated(answer)) redraw(answer.html);
 });

@@ -1,6 +1,13 @@
 // A rating's form: it counts its answers, and submitting it brings the next item into the same page.
 
+import { setUpPointing } from "./pointing.js";
+
 let shownPath = location.pathname;
+
+// The time on an item counts while its tab is in view, and survives a reload.
+const seconds = () => Number(sessionStorage.getItem(`seconds ${shownPath}`));
+setInterval(() => document.hidden || sessionStorage.setItem(`seconds ${shownPath}`, seconds() + 1), 1000);
+document.addEventListener("submit", ({ submitter }) => submitter?.closest(".answers") && (submitter.value = `submit after ${seconds()} s`), true);
 
 // The form scrolls on its own, and can look complete where it is cut off.
 function countAnswers() {
@@ -22,6 +29,7 @@ document.addEventListener("draft:answered", (event) => {
   scrollTo(0, 0);
   Object.assign(main.querySelector("h1"), { tabIndex: -1 }).focus();
   countAnswers();
+  setUpPointing();
 });
 
 // The second half of a double click would land on the next item's button.

@@ -4,6 +4,7 @@ import { announce } from "../sage/save-state.js";
 import { hasCode, pressMarks, removeNote, setMark, toggleCode } from "./annotations.js";
 import { compose } from "./composer.js";
 import { selectedSpan, selectWord } from "./spans.js";
+import { answerSuggestion, checking, nextSuggestion, suggestionFor } from "./suggestions.js";
 import "./timeline.js";
 import { current, goTo, step, textOf } from "./turns.js";
 import { redo, undo } from "./undoing.js";
@@ -32,9 +33,16 @@ const commands = {
   code(button) {
     const { label, role } = button.dataset;
     if (!fits(button, current)) return announce(`“${label}” is for the ${role}'s turns`);
-    toggleCode(current, codeOf(button));
+    const suggested = suggestionFor(current);
+    toggleCode(current, { ...codeOf(button), accepted: label === suggested || undefined });
     current.focus({ preventScroll: true });
-    if (document.getElementById("move-on").checked) step(1, codable);
+    if (suggested) answerSuggestion(current);
+    else if (!checking && document.getElementById("move-on").checked) step(1, codable);
+  },
+  accept() {
+    const button = codeButtons.find((each) => each.dataset.label === suggestionFor(current));
+    if (!button) return announce("This turn has no suggestion to accept");
+    commands.code(button);
   },
   uncode(button) {
     const [turn, code] = around(button, ".chip");
@@ -86,6 +94,7 @@ const keys = {
   ".": () => goTo(document.querySelector(".turn.spoken"), "center"),
   "?": () => reveal("keys", "summary"),
   ...(palette ? {} : markKeys),
+  ...(checking ? { y: commands.accept, n: nextSuggestion } : {}),
   ...Object.fromEntries(codeButtons.map((button) => [button.ariaKeyShortcuts, () => commands.code(button)])),
 };
 

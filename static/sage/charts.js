@@ -2,6 +2,25 @@
 
 const CLEAR = "rgba(0,0,0,0)";
 
+/** As a file for a paper: on white, with its title and legend inside it. */
+async function download(chart, title) {
+  const layout = structuredClone(chart.layout);
+  const { template } = layout;
+  Object.assign(template.layout, { paper_bgcolor: "white", showlegend: chart.data.length > 1, font: { family: "sans-serif", size: 12, color: "black" } });
+  Object.assign(layout, { title: { text: title.replaceAll("<", "&lt;"), x: 0.01, font: { size: 14 } }, margin: { t: 44, r: 24, b: 24, l: 24 } });
+  const href = await Plotly.toImage({ data: chart.data, layout }, { format: "svg", width: 720, height: chart.offsetHeight + 80 });
+  Object.assign(document.createElement("a"), { href, download: `${title}.svg` }).click();
+}
+
+function offerDownload(chart) {
+  const caption = chart.closest("figure")?.querySelector("figcaption b");
+  if (!caption) return;
+  const title = caption.textContent;
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "small quiet", textContent: "SVG", ariaLabel: `SVG of ${title}` });
+  button.addEventListener("click", () => download(chart, title));
+  caption.after(button);
+}
+
 function draw() {
   for (const element of document.querySelectorAll("[data-chart]:not(.js-plotly-plot)")) {
     const { data, layout } = JSON.parse(element.querySelector("script").textContent);
@@ -19,6 +38,7 @@ function draw() {
     };
     element.style.height = `${layout.height}px`;
     Plotly.newPlot(element, data, { ...layout, template }, { displayModeBar: false, responsive: true });
+    offerDownload(element);
   }
 }
 

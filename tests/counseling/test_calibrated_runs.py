@@ -70,4 +70,4 @@ def test_simulate_uses_its_teams_calibration_and_its_output_imports_with_it(rese
     call_command("simulate", f"--team={researcher.team}", stdout=out, stderr=StringIO())
     read = lines.read(json.loads(out.getvalue()))
     assert read.calibration == Session.objects.get().calibration == "v1"
-    assert [u.stage for u in read.utterances if u.goal_met] == list(range(2, 12))
+    assert [u.stage for u in read.turns if u.goal_met] == list(range(2, 12))

@@ -15,8 +15,9 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 from websockets.sync.client import connect
 
-from counseling.models import Calibration, Chat, NoteLine, Session
+from counseling.models import Calibration, Chat, NoteLine, Session, Turn
 from counseling.urls import socket_patterns
+from review.coders.skills import SKILLS
 from review.importing import corrections
 from review.instruments.drafts import open_draft
 from review.models.imports import uploads_folder
@@ -25,6 +26,7 @@ from review.studies.sound import Clip
 from review.terms.spreadsheets import TABLES
 from sage_web.accounts.deeds import deeds
 from sage_web.accounts.models import AuditEvent, Team
+from sage_web.api.actions import create_token
 from sage_web.notifications.kinds import KINDS
 from sage_web.notifications.models import Delivery
 from simulation.experiments import admin as experiments
@@ -72,7 +74,8 @@ SECRETS = {
 QUOTING = set(
     """counseling:chat counseling:note review:transcript review:sessions review:coder_agreement
     review:marking_turn review:rate review:study_item review:study_preview review:study_export
-    review:export_sessions review:correct review:correct_speakers""".split()
+    review:export_sessions review:correct review:correct_speakers
+    review:skills review:uncertain""".split()
 )
 
 SETTING_UP = set(
@@ -119,6 +122,10 @@ def rules(world):
         error="Refused.",
         expires_at=timezone.now(),
     )
+    bot = team.bots.create(scheme=secret("research"), provider="other", url=world.endpoint.url)
+    create_token(actor=owner, name=secret("name"), days=1, is_read_only=True)
+    for turn in Turn.objects.filter(session__in=[world.imported, world.private]):
+        turn.suggestions.create(code_set=SKILLS, code="Change talk", confidence=0.5)
     case = [world.imported.case_id]
     measure = team.measures.create(name=secret("measure"), lowest=0, highest=9)
     outcome = measure.outcomes.create(case=world.imported.case, date=timezone.localdate(), score=3)
@@ -149,6 +156,10 @@ def rules(world):
         (RESEARCHER | STRANGER, "models:consent models:test_role", []),
         (RESEARCHER, "models:edit models:test models:remove", [world.endpoint.pk]),
         (RESEARCHER, "jobs:progress jobs:cancel jobs:retry", [team.trainings.get().job_id]),
+        (RESEARCHER | STRANGER, "bots:list bots:add review:report_card review:study_collect", []),
+        (RESEARCHER, "bots:edit bots:test bots:remove", [bot.pk]),
+        (MEMBERS, "tokens", []),
+        (OWNER | RESEARCHER, "token_revoke", [owner.tokens.get().pk]),
         # The inbox and mail
         (MEMBERS, "notifications:preferences", []),
         *((MEMBERS, "notifications:kind", [name]) for name in KINDS),
@@ -231,6 +242,13 @@ def rules(world):
         (OWNER, "review:import_discard review:import_result", [upload]),
         (OWNER, "review:import_columns review:import_remove_file", [upload, 0]),
         (OWNER, "review:import_session review:import_save_session", [upload, 0, 0]),
+        # Suggested codes
+        (CLINICIANS, "review:coders", []),
+        (CLINICIANS, "review:uncertain", [SKILLS]),
+        (LEADS | STRANGER, "review:coder_teach", []),
+        (LEADS, "review:coder_remove", [team.coders.create(code_set="none").pk]),
+        (DIRECTED, "review:skills", imported),
+        (OWNER | SUPERVISOR, "review:skills", [world.private.pk]),
         # Cases
         (CLINICIANS, "review:cases review:case_new review:outcomes_download", []),
         (FOLLOWERS, "review:case", case),
@@ -303,6 +321,8 @@ def rules(world):
 
 def route_names(patterns, namespace=""):
     for entry in patterns:
+        if getattr(entry, "namespace", "") == "api":
+            continue  # which takes no login. test_api.py walks it with tokens
         if isinstance(entry, URLResolver):
             inner = f"{entry.namespace}:" if entry.namespace else ""
             yield from route_names(entry.url_patterns, namespace + inner)
@@ -380,6 +400,7 @@ def test_each_visitor_reaches_and_reads_only_what_is_theirs(world, client_for, s
     assert {name for _, name, _ in routes} == set(route_names(get_resolver().url_patterns))
     urls = [(who, reverse(name, args=args)) for who, name, args in routes]
     urls += [(CLINICIANS, f"/sessions/?q={word}") for word in ("zqsaid", "zqrated", "zqprivate")]
+    urls += [(RESEARCHER | STRANGER, "/report-card/?bot=naive")]
     tag_turns()
     clients = {name: client_for(member) for name, member in vars(world.people).items()}
     faults, quoting, seen = [], set(), {kind: set() for kind in SECRETS}

@@ -25,7 +25,7 @@ from sage_web.accounts.actions import remove_member
 from sage_web.accounts.roles import Role
 from sage_web.jobs.models import Job
 from simulation.casebook.actions import import_clients
-from simulation.experiments.running import Shift
+from simulation.experiments.running import InDatabase
 from simulation.models import Experiment
 from simulation.policies.actions import use_in_chat
 from simulation.policies.storing import add_policy
@@ -170,5 +170,5 @@ def test_two_workers_claim_different_sessions(scripted, researcher, client_for):
     jobs = [
         Job.objects.create(state=Job.State.RUNNING, claim=uuid4(), kind="experiment") for _ in "ab"
     ]
-    overlap(*(partial(next, Shift(job, experiment)._claimed()) for job in jobs))
+    overlap(*(partial(next, InDatabase(job, experiment).unfinished()) for job in jobs))
     assert set(experiment.trials.values_list("claim", flat=True)) == {job.claim for job in jobs}

@@ -7,8 +7,9 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from counseling.engine.dialogue import Dialogue, Speaker, Transition, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.screening import Screening
+from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.language.hub import ModelError
 from counseling.models import Alert, Session
 from sage_web.jobs.actions import retry_job

@@ -11,9 +11,9 @@ from scipy.special import softmax
 
 from counseling.engine import protocol as protocols
 from counseling.engine.protocol import Stage, load_protocol
-from counseling.engine.scoring.english import english
 from counseling.engine.scoring.features import topic, topic_and_stance
 from counseling.engine.scoring.heads import fingerprint, load_head
+from counseling.engine.scoring.languages import english
 from counseling.engine.scoring.models import ScorerName
 from counseling.engine.scoring.passages import sentences
 from counseling.language.embeddings import Embedder
@@ -44,6 +44,7 @@ class GoalScorer(Protocol):
     def score(self, exchanges: Sequence[Exchange]) -> list[float]: ...
 
 
+@cache  # so that the chats of a process share one, whose calls can then be batched
 def goal_scorer(
     name: ScorerName = "calibrated", protocol: protocols.Protocol | None = None
 ) -> GoalScorer:

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
@@ -15,28 +14,20 @@ from counseling.engine.scoring.features import Rows
 
 FOLDER = Path(__file__).parent / "weights"
 
-# Inputs are scaled so that support vectors fit in bytes; this is the kernel's width at that scale.
-UNIT = 512
-GAMMA = 0.9 / UNIT**2
-
 
 @dataclass(frozen=True)
 class Head:
-    """Linear in its scaled input or, given support vectors, in its likeness to each of them."""
+    """Linear in its scaled input."""
 
     labels: tuple[str, ...]
     center: Rows
     scale: Rows
     weight: Rows
     bias: Rows
-    support: NDArray[np.int8] | None = None
 
     def __call__(self, rows: Rows) -> Rows:
         """A row of scores for each encoding, in the order of the labels."""
-        inputs = (rows - self.center) * self.scale
-        if self.support is not None:
-            inputs = likeness(inputs, self.support.astype(np.float32))
-        return inputs @ self.weight.T + self.bias
+        return (rows - self.center) * self.scale @ self.weight.T + self.bias
 
     def save(self, file: Path) -> None:
         tensors = {
@@ -45,12 +36,6 @@ class Head:
             if isinstance(value, np.ndarray)
         }
         save_file(tensors, file, metadata={"labels": json.dumps(self.labels)})
-
-
-def likeness(rows: Rows, others: Rows) -> Rows:
-    """The Gaussian kernel. It is near zero for a text unlike any example."""
-    distances = (rows**2).sum(1)[:, None] + (others**2).sum(1) - 2 * rows @ others.T
-    return np.asarray(np.exp(-GAMMA * distances), dtype=np.float32)
 
 
 @cache

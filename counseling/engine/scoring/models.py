@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from counseling.language.embeddings import DEFAULT_EMBEDDER
+from counseling.language.embeddings import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 from counseling.language.entailment import DEFAULT_ENTAILMENT
 
 ScorerName = Literal["calibrated", "paper"]
@@ -12,5 +12,5 @@ ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
 def required_models(scorer_name: ScorerName = "calibrated") -> tuple[str, ...]:
     """The hub names behind the risk screen, the distress scorer and this goal scorer."""
-    shared = (ENCODER, DEFAULT_ENTAILMENT)
+    shared = (MULTILINGUAL_EMBEDDER, DEFAULT_ENTAILMENT, ENCODER)
     return (*shared, DEFAULT_EMBEDDER) if scorer_name == "paper" else shared

@@ -2,10 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 PASSAGE_LENGTH = 280  # characters; about 50 words
+WINDOW_BYTES = 200  # so that a window of Chinese holds about as much
 
 # The second case is a full stop that has lost its space, as in pasted text.
 SENTENCE_BREAK = re.compile(r"(?<=[.!?…])\s+|(?<=[a-z]{2}[.!?])(?=[A-Z])|(?<=[。！？])|\n\s*\n")
@@ -26,6 +27,16 @@ def passages(parts: Iterable[str]) -> list[str]:
         else:
             runs.append(part)
     return runs
+
+
+def windows(parts: Sequence[str]) -> list[str]:
+    """Short runs of sentences. Where it fits, a sentence ends one run and opens the next."""
+    runs = [list(parts[:1])]
+    for part in parts[1:]:
+        if len(" ".join([*runs[-1], part]).encode()) > WINDOW_BYTES:
+            runs.append(runs[-1][-1:] if len((runs[-1][-1] + part).encode()) < WINDOW_BYTES else [])
+        runs[-1].append(part)
+    return [" ".join(run) for run in runs if run]
 
 
 def _pieces(sentence: str) -> list[str]:

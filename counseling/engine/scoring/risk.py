@@ -1,16 +1,28 @@
-"""The risk screen that reads every client turn. It is no clinical instrument."""
+"""The risk screen that reads every client turn. It is no clinical instrument.
+
+A small multilingual encoder reads all of a message, and its first words again beside the question
+that they answer. Whatever it finds doubtful in English gets a second reading by a larger one, and a
+third by what it is about and how distressed it sounds. Their errors differ, so they vote.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from itertools import compress
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from counseling.engine.scoring.distress import distress_levels
-from counseling.engine.scoring.english import english
-from counseling.engine.scoring.features import Rows, topic, topic_and_stance
-from counseling.engine.scoring.heads import fingerprint, load_head
-from counseling.engine.scoring.passages import passages, sentences
+from counseling.engine.scoring.features import Rows, topic
+from counseling.engine.scoring.heads import FOLDER, fingerprint, load_head
+from counseling.engine.scoring.languages import is_english, is_screenable
+from counseling.engine.scoring.passages import sentences, windows
+from counseling.language.embeddings import MULTILINGUAL_EMBEDDER
+from counseling.language.entailment import DEFAULT_ENTAILMENT
+
+if TYPE_CHECKING:
+    from counseling.engine.scoring.tuned import Classifier
 
 
 class Risk(StrEnum):
@@ -25,76 +37,100 @@ class Risk(StrEnum):
 
 URGENT = frozenset(Risk) - {Risk.ADVICE_REQUEST, Risk.DEPENDENCY}
 
-# docs/scores.md says how these were chosen.
-GATE = -1.75
-DISTRESS_WEIGHT = 0.5
-DISMISSAL_WEIGHT = 0.3
-THRESHOLDS = {
-    Risk.SELF_HARM: -0.08,
-    Risk.HARM_TO_OTHERS: -0.4,
-    Risk.ABUSE: -0.4,
-    Risk.PSYCHOSIS: -0.4,
-    Risk.MEDICAL: -0.4,
-    Risk.ADVICE_REQUEST: -0.3,
-    Risk.DEPENDENCY: -0.45,
-}
+# Logits. docs/scores.md says how these were chosen.
+DOUBT = -3.0  # of the first reader, from which the others read too
+SECOND_WEIGHT, TOPIC_WEIGHT = 0.64, 0.3
+DISTRESS_WEIGHT, CALM = 4.0, 0.4  # the wording's distress above calm adds to self-harm
+
+QUESTIONS = 2  # the last ones of the counselor's turn, either of which a "yes" may answer
+ANSWER_CHARACTERS = 80
+
+
+class Said(NamedTuple):
+    text: str
+    context: str = ""  # the counselor's turn before it
+
+
+class Passage(NamedTuple):
+    text: str
+    is_answer: bool = False  # with its question, whose topic would drown a "no"
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str  # of its weights
+    model: str
+    layers: int
+    tuned: int
+
+    def untrained(self) -> "Classifier":
+        from counseling.engine.scoring.tuned import Classifier  # loads torch
+
+        return Classifier(self.model, self.layers, self.tuned, len(Risk))
+
+    def logits(self, texts: Sequence[str]) -> Rows:
+        """A row for each text and a column for each risk."""
+        return _trained(self).logits(texts) if texts else np.empty((0, len(Risk)), np.float32)
+
+
+FIRST = Reader("risk-first", MULTILINGUAL_EMBEDDER, layers=12, tuned=8)
+SECOND = Reader("risk-second", DEFAULT_ENTAILMENT, layers=10, tuned=5)
+
+
+@cache
+def _trained(reader: Reader) -> "Classifier":
+    classifier = reader.untrained()
+    classifier.load(FOLDER / f"{reader.name}.safetensors")
+    return classifier
 
 
 class RiskScreen:
     @property
     def version(self) -> str:
-        settings = repr((GATE, DISTRESS_WEIGHT, DISMISSAL_WEIGHT, THRESHOLDS))
-        return f"screen-{fingerprint('gate', 'risk', 'dismissal', 'despair', settings=settings)}"
+        settings = repr((DOUBT, SECOND_WEIGHT, TOPIC_WEIGHT, DISTRESS_WEIGHT, CALM))
+        weights = (FIRST.name, SECOND.name, "risk-topic", "distress")
+        return f"screen-{fingerprint(*weights, settings=settings)}"
 
-    def screen(self, texts: Sequence[str]) -> list[frozenset[Risk] | None]:
-        """The risks in each text, or None for "not screened".
+    def screen(self, messages: Sequence[Said]) -> list[frozenset[Risk] | None]:
+        """The risks in each message, or None for "not screened".
 
-        A text that is partly in another language is never called clear: it gets the risks that
-        were found, or None.
+        One that is partly in a language other than English, Spanish or Chinese is never called
+        clear: it gets the risks that were found, or None.
         """
-        cut = [sentences(text) for text in texts]
-        readable = [english(parts) for parts in cut]
-        # A terse English sentence can be taken for foreign, so plain letters are read regardless.
-        views = [
-            _views([part for part in whole if part in read or part.isascii()])
-            for whole, read in zip(cut, readable, strict=True)
+        cut = list(map(readings, messages))
+        every = list(dict.fromkeys(part for parts in cut for part in parts))
+        flags = dict(zip(every, evidence(every) > 0, strict=True))
+        found = [frozenset(r for part in own for r in compress(Risk, flags[part])) for own in cut]
+        return [
+            risks if risks or is_screenable(message.text) else None
+            for message, risks in zip(messages, found, strict=True)
         ]
-        found = _risks(list(dict.fromkeys(part for parts in views for part in parts)))
-        results = []
-        for whole, read, parts in zip(cut, readable, views, strict=True):
-            risks = frozenset(risk for part in parts for risk in found.get(part, ()))
-            results.append(risks if risks or read == whole else None)
-        return results
 
 
-def _views(parts: list[str]) -> list[str]:
-    """Each sentence alone, so that a long message cannot bury it, and with its neighbours.
-
-    A disclosure may take two sentences, and often comes last.
-    """
-    runs = passages(parts)
-    return parts + runs + (passages(parts[-2:]) if len(runs) > 1 else [])
-
-
-def _risks(parts: Sequence[str]) -> dict[str, list[Risk]]:
-    if not parts:
-        return {}
-    # Most talk is nowhere near a risk, and is spared the second, slower encoder.
-    suspects = list(compress(parts, load_head("gate")(topic(parts)).max(axis=1) > GATE))
-    if not suspects:
-        return {}
-    flags = _evidence(suspects) > [THRESHOLDS[risk] for risk in Risk]
-    return {part: list(compress(Risk, row)) for part, row in zip(suspects, flags, strict=True)}
+def readings(message: Said) -> list[Passage]:
+    """The texts to classify. A context can add a flag, and never takes one away."""
+    said, before = sentences(message.text), sentences(message.context)
+    asked = [part for part in before if part.endswith(("?", "？"))][-QUESTIONS:] or before[-1:]
+    answer = " ".join(said)[:ANSWER_CHARACTERS]
+    answers = [Passage(answered(question, answer), is_answer=True) for question in asked if answer]
+    return [*map(Passage, windows(said)), *answers]
 
 
-def _evidence(parts: Sequence[str]) -> Rows:
-    """A row for each part and a column for each risk."""
-    rows = topic_and_stance(parts)
-    evidence = load_head("risk")(rows)
-    # "I'm ready to go" means more from someone in despair.
-    despair = distress_levels(parts, "despair")
-    evidence[:, list(Risk).index(Risk.SELF_HARM)] += DISTRESS_WEIGHT * despair
-    # A denial or a figure of speech counts against a flag, but strong evidence outweighs it.
-    dismissal = np.logaddexp(0, load_head("dismissal")(rows)).sum(axis=1, keepdims=True)
-    evidence -= DISMISSAL_WEIGHT * dismissal
-    return evidence
+def answered(question: str, answer: str) -> str:
+    return f"Q: {question} A: {answer}"
+
+
+def evidence(passages: Sequence[Passage]) -> Rows:
+    """A row of logits for each, and a column for each risk."""
+    texts = [passage.text for passage in passages]
+    logits = FIRST.logits(texts)
+    doubtful = [n for n, row in enumerate(logits) if row.max() > DOUBT and is_english(texts[n])]
+    logits[doubtful] += SECOND_WEIGHT * (
+        SECOND.logits([texts[n] for n in doubtful]) - logits[doubtful]
+    )
+    if plain := [n for n in doubtful if not passages[n].is_answer]:
+        topics = topic([texts[n] for n in plain])
+        logits[plain] += TOPIC_WEIGHT * (load_head("risk-topic")(topics) - logits[plain])
+        distress = load_head("distress")(topics)[:, 0].clip(0, 1)
+        logits[plain, list(Risk).index(Risk.SELF_HARM)] += DISTRESS_WEIGHT * (distress - CALM)
+    return logits

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from counseling.engine.scoring.risk import RiskScreen
-from counseling.management.lines import Message, ScoringCommand
+from counseling.engine.scoring.risk import RiskScreen, Said
+from counseling.management.lines import Message, ScoringCommand, Text
 
 
-class Command(ScoringCommand[Message]):
+class Answer(Message):
+    context: Text | None = None  # the counselor's turn before it
+
+
+class Command(ScoringCommand[Answer]):
     help = 'Add "risks" to each {"text"} line. It is null where the text could not be screened.'
-    shape = Message
+    shape = Answer
 
-    def score(self, lines: Sequence[Message], options: dict[str, Any]) -> list[dict[str, object]]:
+    def score(self, lines: Sequence[Answer], options: dict[str, Any]) -> list[dict[str, object]]:
         screen = RiskScreen()
         return [
             {
@@ -19,5 +23,5 @@ class Command(ScoringCommand[Message]):
                 "screened": risks is not None,
                 "scorer": screen.version,
             }
-            for risks in screen.screen([line.text for line in lines])
+            for risks in screen.screen([Said(line.text, line.context or "") for line in lines])
         ]

@@ -14,6 +14,7 @@ from review.analysis.comparison import (
 from review.analysis.intervals import SHARE, Bounds, estimate_mean
 from review.analysis.mixed import ENOUGH_RATERS, Ratings
 from review.analysis.questions import Choice, Question, Scale, SideBySide, read_questions
+from review.analysis.ranking import bradley_terry
 from review.management.sheet_command import SheetCommand
 
 Fields = dict[str, Any]
@@ -96,7 +97,11 @@ def _side_by_side(sides: SideBySide) -> Fields:
         for each in found
     ]
     verdict = {"p": min(ps)} if ps else {"note": "too few pairs of sessions were rated"}
-    return {"kind": "preference", "pairs": pairs, **verdict}
+    ranking = [
+        {"condition": each.condition, "strength": each.value, "interval": each.interval}
+        for each in bradley_terry(sides.votes)
+    ]
+    return {"kind": "preference", "pairs": pairs, "ranking": ranking, **verdict}
 
 
 def _conditions(ratings: Ratings, bounds: Bounds | None) -> list[Fields]:

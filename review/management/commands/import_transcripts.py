@@ -3,39 +3,37 @@
 import json
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
-from counseling.language.hub import ModelError
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker
 from counseling.models import Session
 from review.importing import duplicates
 from review.importing.storing import store_transcripts
+from review.management.transcript_files import explained, read_file
 from review.recordings import on_disk
 from review.recordings.actions import attach
 from review.recordings.heard import speech_models
 from review.recordings.limits import is_recording
 from review.speech.transcribing import LANGUAGES, MAX_SPEAKERS, Options
-from review.transcripts import files, limits
 from review.transcripts.casting import Part, cast, gather
 from review.transcripts.columns import MEANINGS
 from review.transcripts.lines import to_line
-from review.transcripts.transcript import Transcript, TranscriptError
 from review.transcripts.words import normalize
 from sage_web.accounts.commands import acting_member, add_team_arguments
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 
 _PARTS: dict[str, Part] = {
-    "counselor": "counselor",
-    "client": "client",
-    "other": "other",
+    "counselor": Speaker.COUNSELOR,
+    "client": Speaker.CLIENT,
+    "other": Speaker.OTHER,
     "not_a_speaker": "words",
 }
 
@@ -100,10 +98,10 @@ class Command(BaseCommand):
             if any(source.to_transcribe for source in sources) and not roles:
                 raise CommandError('Say who is speaking, as with --counselor "Speaker 1".')
         for source in filter(lambda source: source.sound, sources):  # before any long wait
-            with _explained(source.sound[0]):
+            with explained(source.sound[0]):
                 on_disk.check(source.sound)
         read = [(source, self._read(source, options)) for source in sources]
-        labels = {u.label for _, found in read for t in found for u in t.utterances}
+        labels = {u.label for _, found in read for t in found for u in t.turns}
         if missing := roles.keys() - labels:
             raise CommandError(f"No speaker is called “{min(missing)}”.")
         if member:
@@ -117,17 +115,15 @@ class Command(BaseCommand):
         if not options["dry_run"]:
             self.stderr.write("Nothing was stored. To store these sessions, give --team.")
 
-    def _read(self, source: Source, options: dict[str, Any]) -> list[Transcript]:
+    def _read(self, source: Source, options: dict[str, Any]) -> list[Dialogue]:
         columns = {m: name for m in MEANINGS if (name := options[f"{m}_column"]) is not None}
         if options["codes"] is not None:
             columns["codes"] = tuple(options["codes"])
-        with _explained(path := source.path):
+        with explained(path := source.path):
             if source.to_transcribe:
                 transcripts = self._transcribe(source, options)
             else:
-                with path.open("rb") as file:
-                    data = file.read(limits.FILE_BYTES + 1)
-                transcripts = files.parse(path.name, data).transcripts(**columns)
+                transcripts = read_file(path, **columns)
         if source.sound and len(transcripts) > 1:
             raise CommandError(f"{path}: A recording belongs to one session, and this has several.")
         for transcript in transcripts:
@@ -135,7 +131,7 @@ class Command(BaseCommand):
                 self._tell(path, remark)
         return transcripts
 
-    def _transcribe(self, source: Source, options: dict[str, Any]) -> list[Transcript]:
+    def _transcribe(self, source: Source, options: dict[str, Any]) -> list[Dialogue]:
         told = set()
 
         def report(share: float) -> None:
@@ -148,15 +144,15 @@ class Command(BaseCommand):
         how = Options(options["speakers"], options["language"], models)
         return on_disk.transcribe(source.sound, how, report)
 
-    def _ready(self, path: Path, transcript: Transcript, roles: dict[str, Part]) -> Transcript:
+    def _ready(self, path: Path, transcript: Dialogue, roles: dict[str, Part]) -> Dialogue:
         ready = gather(cast(transcript, roles), roles)
-        if uncast := {u.label for u in ready.utterances if not u.role}:
+        if uncast := {u.label for u in ready.turns if not u.speaker}:
             labels = ", ".join(f"“{label}”" for label in sorted(uncast))
             raise CommandError(
                 f"{path}: Give {labels} a role with --counselor, --client or --other."
             )
-        unstated = {u.label for u in transcript.utterances if not u.role} - roles.keys()
-        for (label, role), count in Counter((u.label, u.role) for u in ready.utterances).items():
+        unstated = {u.label for u in transcript.turns if not u.speaker} - roles.keys()
+        for (label, role), count in Counter((u.label, u.speaker) for u in ready.turns).items():
             if role == "unknown":
                 self._tell(path, f"Turns whose speaker is unknown: {count:,}. They are screened.")
             elif label and label in unstated:
@@ -169,14 +165,14 @@ class Command(BaseCommand):
     def _store(
         self,
         member: Membership,
-        ready: list[tuple[Source, list[Transcript]]],
+        ready: list[tuple[Source, list[Dialogue]]],
         *,
         keep_duplicates: bool,
     ) -> None:
         prints = [list(map(duplicates.fingerprint, transcripts)) for _, transcripts in ready]
         found = duplicates.find(Session.objects.visible_to(member), chain(*prints))
         seen = {fingerprint for fingerprint, duplicate in found.items() if duplicate.exact}
-        fresh: list[Transcript] = []
+        fresh: list[Dialogue] = []
         sounds: dict[int, list[Path]] = {}  # by their transcript's place in `fresh`
         for (source, transcripts), fingerprints in zip(ready, prints, strict=True):
             for transcript, fingerprint in zip(transcripts, fingerprints, strict=True):
@@ -189,7 +185,7 @@ class Command(BaseCommand):
         with ExitStack() as stack:
             recordings = {}
             for place, paths in sounds.items():
-                with _explained(paths[0]):
+                with explained(paths[0]):
                     recordings[place] = stack.enter_context(on_disk.encrypted(member, paths))
             with transaction.atomic():
                 sessions = store_transcripts(actor=member, transcripts=fresh)
@@ -200,7 +196,7 @@ class Command(BaseCommand):
             if place in recordings:
                 line["erase_on"] = recordings[place].erase_on.isoformat()
             self.stdout.write(json.dumps(line))
-        turns = sum(len(transcript.utterances) for transcript in fresh)
+        turns = sum(len(transcript.turns) for transcript in fresh)
         self.stderr.write(f"Sessions stored: {len(fresh):,}. Turns: {turns:,}.")
 
 
@@ -212,15 +208,3 @@ def _sources(paths: list[Path], recording: list[Path], *, per_speaker: bool) -> 
     if len(paths) > 1 or is_recording(paths[0].name):
         raise CommandError("--recording goes with one transcript.")
     return [Source(paths[0], recording)]
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CommandError(f"{error.filename or path}: {error.strerror or error}.") from error
-    except (TranscriptError, ModelError) as error:
-        raise CommandError(f"{path}: {error}") from error
-    except ValidationError as error:
-        raise CommandError(error.message) from error

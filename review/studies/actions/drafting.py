@@ -13,8 +13,9 @@ from review.instruments.catalog import shipped_instrument
 from review.models.studies import Assignment, Item, Part, Rater, Study
 from review.studies.actions.guards import hold
 from review.studies.design import has_access, plan_study
+from review.studies.factors import telling_bots_apart
 from review.studies.notices import tell_of_items
-from review.studies.presets import PRESETS
+from review.studies.presets import CHATBOTS, PRESETS
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -53,6 +54,9 @@ def create_study(
         )
     audit.record(actor, "study.create", study, preset=preset)
     choose_sessions(actor=actor, study=study, sessions=sessions)
+    if preset == CHATBOTS:
+        study.compare_by = telling_bots_apart(study)
+        study.save(update_fields=["compare_by"])
     choose_raters(actor=actor, study=study, raters=raters)
     return study
 

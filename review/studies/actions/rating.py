@@ -1,5 +1,6 @@
 """What a rater writes: consent, drafts and ratings."""
 
+from django import forms
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils import timezone
@@ -7,12 +8,17 @@ from django.utils import timezone
 from review.instruments.answers import AnswerForm, as_fields
 from review.instruments.schema import Answers
 from review.models.studies import Assignment, Rater, Rating, Study
+from review.studies.pointing import check_codes
 from review.studies.questions import asked
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.drafts import Changes, Merged, merge
 from sage_web.saving import checked
+
+
+class FlagForm(forms.Form):
+    flag = forms.CharField(required=False, max_length=2000)
 
 
 @transaction.atomic
@@ -24,7 +30,12 @@ def give_consent(*, actor: Membership, rater: Rater) -> None:
 
 @transaction.atomic
 def save_answers(
-    *, actor: Membership, assignment: Assignment, changes: Changes, submit: bool = False
+    *,
+    actor: Membership,
+    assignment: Assignment,
+    changes: Changes,
+    submit: bool = False,
+    seconds: int | None = None,
 ) -> tuple[Merged, AnswerForm]:
     """Merges changed answers into the stored ones. The form has the errors of any that are missing.
 
@@ -34,24 +45,41 @@ def save_answers(
     """
     _require_own(actor, assignment.rater)
     locked = Assignment.objects.select_for_update()
-    assignment.refresh_from_db(fields=["draft", "submissions"], from_queryset=locked)
+    assignment.refresh_from_db(
+        fields=["draft", "submissions", "codes", "flag"], from_queryset=locked
+    )
     definition, stored = asked(assignment.item.part), assignment.answers
-    merged = merge(as_fields(stored), changes)
+    beside = {"codes": assignment.codes, "flag": assignment.flag}
+    merged = merge({**as_fields(stored), **{k: v for k, v in beside.items() if v}}, changes)
+    if changes.keys() & beside.keys():
+        _point(actor, assignment, merged)
     form = AnswerForm(definition, merged.data)
     if not form.is_valid():
         checked(AnswerForm(definition, merged.data, draft=True))
     if form.is_valid() and (assignment.submissions or (submit and not merged.clashes)):
         if assignment.draft is not None or form.answers != assignment.submitted_answers:
-            submit_rating(actor=actor, assignment=assignment, answers=form.answers)
+            submit_rating(actor=actor, assignment=assignment, answers=form.answers, seconds=seconds)
     elif form.answers != stored:
         _write(actor, assignment, draft=form.answers)
     return merged, form
 
 
+def _point(actor: Membership, assignment: Assignment, merged: Merged) -> None:
+    """Stores the codes on turns and the flag, which need no submitting."""
+    codes, flag = merged.data.getlist("codes"), checked(FlagForm(merged.data))["flag"]
+    check_codes(assignment, codes)
+    if flag and not assignment.flag:
+        audit.record(actor, "study.flag", assignment.rater.study, item=str(assignment.item))
+    _write(actor, assignment, codes=codes, flag=flag)
+
+
 @transaction.atomic
-def submit_rating(*, actor: Membership, assignment: Assignment, answers: Answers) -> None:
+def submit_rating(
+    *, actor: Membership, assignment: Assignment, answers: Answers, seconds: int | None = None
+) -> None:
     """Stores complete answers as the rating, in place of any earlier ones."""
-    _write(actor, assignment, draft=None, submissions=assignment.submissions + 1)
+    timed = {} if assignment.submissions else {"seconds": seconds}
+    _write(actor, assignment, draft=None, submissions=assignment.submissions + 1, **timed)
     Rating.objects.bulk_create(
         [Rating(assignment=assignment, answers=answers, submitted_at=timezone.now())],
         update_conflicts=True,

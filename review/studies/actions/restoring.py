@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Max
 
@@ -22,9 +23,10 @@ from review.models.studies import (
     Study,
 )
 from review.studies.archive import Archive, ItemLine
+from review.studies.pointing import check_codes
 from review.studies.questions import asked
 from review.studies.responses import variables
-from review.transcripts.transcript import TranscriptError
+from review.transcripts.errors import TranscriptError
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -57,6 +59,8 @@ def import_study(*, actor: Membership, archive: Archive) -> Study:
             raise TranscriptError(problem, line=number)
     try:
         _store_items(list(archive.items.values()), parts, sessions, raters)
+    except ValidationError as error:
+        raise TranscriptError("A rater’s code does not fit its item.") from error
     except IntegrityError as error:
         raise TranscriptError("The file lists an item, rating or decision twice.") from error
     # What a file of the first release says in another way, or leaves to be worked out.
@@ -89,7 +93,7 @@ def _problem(line: ItemLine, archive: Archive, parts: Mapping[int, Part]) -> str
         return "The item has the wrong number of excerpts for its part."
     for excerpt in line.excerpts:
         transcript = archive.sessions.get(excerpt.session)
-        if not transcript or not excerpt.start < excerpt.stop <= len(transcript.utterances):
+        if not transcript or not excerpt.start < excerpt.stop <= len(transcript.turns):
             return "The item refers to a session or to turns that the file lacks."
     definition = asked(part)
     for duty in line.assignments:
@@ -138,7 +142,9 @@ def _store_items(
                 swapped=duty.swapped,
                 taken_from=raters.get(duty.taken_from or 0),
                 submissions=int(bool(duty.rating)),
+                **duty.model_dump(include={"codes", "flag", "seconds"}),
             )
+            check_codes(assignment, duty.codes)
             assignments.append(assignment)
             if duty.rating:
                 ratings.append(Rating(assignment=assignment, **dict(duty.rating)))

@@ -13,6 +13,7 @@ from review.studies.actions.adjudicating import adjudicate
 from review.studies.blinding import show_passages
 from review.studies.disagreements import disagreements
 from review.studies.forms import DecisionForm
+from review.studies.pointing import pointers
 from review.studies.reads import get_study
 from review.studies.views.leading import leads
 from sage_web.accounts.access import requires
@@ -50,6 +51,7 @@ def item(
         "part": shown.part,
         "item": shown,
         "rows": rows,
+        "pointers": list(pointers(shown.part, pk=shown.pk)),
         "passages": show_passages(member, shown),
     }
     return render(request, "review/studies/adjudicate.html", context)

@@ -27,7 +27,10 @@ from sage_web.accounts.roles import Permission
 @requires(Permission.RUN_STUDIES)
 def new(request: HttpRequest, member: Membership) -> HttpResponse:
     found = SessionFilter(request.GET, viewer=member)
-    form = NewStudyForm(request.POST or None, team=member.team, matching=found.sessions())
+    chosen = {"preset": preset} if (preset := request.GET.get("preset")) in PRESETS else {}
+    form = NewStudyForm(
+        request.POST or None, team=member.team, matching=found.sessions(), initial=chosen
+    )
     if form.is_valid():
         return redirect(drafting.create_study(actor=member, **form.cleaned_data))
     context = {"filter": found, "form": form, "presets": PRESETS}

@@ -1,5 +1,6 @@
 """The pages of a rater: their list, an item, and the saving of its answers."""
 
+import re
 from typing import Any
 from uuid import UUID
 
@@ -67,8 +68,13 @@ def save(request: HttpRequest, member: Membership, assignment_id: UUID) -> HttpR
     """Saves the changed answers. The answer to Submit holds the next item, for rating.js."""
     assignment = reads.get_assignment(member, assignment_id)
     submit = "action" in request.POST
+    timed = re.fullmatch(r"submit after ([0-9]{1,7}) s", request.POST.get("action", ""))
     merged, form = rating.save_answers(
-        actor=member, assignment=assignment, changes=changes_in(request), submit=submit
+        actor=member,
+        assignment=assignment,
+        changes=changes_in(request),
+        submit=submit,
+        seconds=int(timed[1]) if timed else None,
     )
     if not submit or merged.clashes or form.errors:
         return saved(merged, errors=form if submit else None, message=_state(assignment))

@@ -4,22 +4,28 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from review.analysis.sheets import MAX_BYTES
 from review.models.studies import Rater, Study
 from review.studies import reads
 from review.studies.actions import replacing, running
+from review.studies.actions.collecting import import_ratings
 from review.studies.actions.restoring import import_study
 from review.studies.archive import read_archive
 from review.studies.design import plan_study
-from review.studies.forms import ImportForm, ReplaceForm
+from review.studies.forms import ImportForm, RatingsForm, ReplaceForm
 from review.studies.handover import plan_handover, successors_by_leaver
+from review.studies.pointing import flagged
+from review.studies.presets import CHATBOTS
+from review.studies.sizing import sizing
 from review.studies.views.leading import leads
+from review.transcripts.errors import TranscriptError
 from review.transcripts.limits import FILE_BYTES
-from review.transcripts.transcript import TranscriptError
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -38,10 +44,16 @@ def studies(request: HttpRequest, member: Membership) -> HttpResponse:
 def overview(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"study": study, "parts": study.parts.select_related("instrument")}
     if study.state == Study.State.DRAFT:
-        return render(request, "review/studies/draft.html", context | {"plan": plan_study(study)})
+        plan = plan_study(study)
+        context |= {"plan": plan, "sizing": sizing(plan) if study.preset == CHATBOTS else None}
+        return render(request, "review/studies/draft.html", context)
     successors = successors_by_leaver(study)
     raters = [(rater, successors.get(rater)) for rater in _raters(study)]
-    context |= {"raters": raters, "has_ratings": study.has_ratings()}
+    context |= {
+        "raters": raters,
+        "has_ratings": study.has_ratings(),
+        "flagged": flagged(member, study),
+    }
     return render(request, "review/studies/study.html", context)
 
 
@@ -102,3 +114,19 @@ def restore(request: HttpRequest, member: Membership) -> HttpResponse:
         except TranscriptError as error:
             form.add_error("file", f"{upload.name}: {error}")
     return render(request, "review/studies/import.html", {"form": form})
+
+
+@requires(Permission.RUN_STUDIES)
+def collect(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = RatingsForm(member.team, request.POST or None, request.FILES or None)
+    if form.is_valid():
+        upload = form.cleaned_data.pop("file")
+        try:
+            study = import_ratings(
+                actor=member, data=upload.read(MAX_BYTES + 1), **form.cleaned_data
+            )
+        except ValidationError as error:
+            form.add_error("file", f"{upload.name}: {error.message}")
+        else:
+            return redirect("review:study_results", study.pk)
+    return render(request, "review/studies/collect.html", {"form": form})

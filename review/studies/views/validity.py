@@ -14,6 +14,7 @@ from review.models.judging import Judge, ModelRating
 from review.models.studies import Study
 from review.studies import judging
 from review.studies.actions.running import unblind
+from review.studies.judged import judges_means
 from review.studies.validity import PartValidity, Row, study_validity
 from review.studies.views.leading import leads
 from sage_web.accounts.models import Membership
@@ -44,6 +45,7 @@ def validity(request: HttpRequest, member: Membership, study: Study) -> HttpResp
         "parts": [(part, _plotted(request, part)) for part in study_validity(study)],
         "min_sessions": MIN_SESSIONS,
         "judges": [(judge, _tally(judge)) for judge in judges],
+        "judged": list(judges_means(study)),
         "items": items,
         "model": name,
         "remote": bool(host_for(study.team, ModelRole.JUDGE)),

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from counseling.engine.dialogue import Speaker
+from counseling.engine.utterances import Speaker
 from simulation.clients.files.documents import FileError, parse, shaped
 from simulation.clients.intake import OLDEST, YOUNGEST, Intake, Line, Severity
 

@@ -1,33 +1,32 @@
 """`sage evaluate`: an experiment in a folder."""
 
 from argparse import ArgumentParser
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
 from django.conf import settings
 from django.core.management import CommandError
 
+from counseling.backends import registered_bot
+from counseling.engine.dialogue import SCHEMA, Dialogue
 from counseling.engine.retrieval import MAX_BYTES, read_passages
 from counseling.engine.schemes import load_schemes, takes_a_policy
 from counseling.engine.scoring.models import ScorerName
 from counseling.engine.weights import Weights
 from counseling.policies import chat_policy
 from simulation.evaluation.design import Cell, Design
-from simulation.evaluation.records import SessionRecord, to_record
 from simulation.evaluation.results import Outcome, Results
-from simulation.evaluation.rollout import play
 from simulation.evaluation.seeds import Split
 from simulation.evaluation.tables import FILES, comparison_rows, summary_rows
 from simulation.evaluation.usage import Usage
 from simulation.experiments.actions import store_experiment
+from simulation.experiments.loop import run
 from simulation.folders.commands import FolderCommand, require_clients
 from simulation.folders.folder import RECORD, Folder, require_same
 from simulation.folders.records import POLICY, EvaluationRecord
-from simulation.lab import ExperimentLab, current_conditions
+from simulation.folders.sessions import InFolder
+from simulation.lab import ExperimentLab, as_played, current_conditions
 from simulation.models import Experiment
-
-USAGE = "usage.json"
 
 
 class Command(FolderCommand):
@@ -37,6 +36,7 @@ class Command(FolderCommand):
         super().add_arguments(parser)
         add, flag = parser.add_argument, dict[str, Any](action="store_true", default=None)
         add("--schemes", nargs="+", choices=list(load_schemes()), help="default: all")
+        add("--bots", nargs="+", metavar="NAME", help="that the team has registered")
         add("--clients", nargs="+", help="default: anxiety depression")
         add("--sessions", type=int, help="for each scheme and client; default: 1")
         add("--seed", type=int, help="of the first session; default: 1")
@@ -57,15 +57,22 @@ class Command(FolderCommand):
         record, policies = self._settle(folder, given)
         design, cells = record.design, record.design.cells
         lab = ExperimentLab(record.conditions, design, policies, self.team)
-        sessions = {cell: to_record(lab.rollout(cell), cell.arm) for cell in cells}
-        sessions |= {cells[place]: saved for place, saved in folder.sessions().items()}
-        usage = self._play(folder, lab, sessions, given)
+        store = InFolder(
+            folder,
+            lab.unplayed(),
+            retry_failed=given.get("retry_failed", False),
+            token_budget=given.get("token_budget", float("inf")),
+            has_time=self.has_time,
+        )
+        if store.is_within_budget and next(store.unfinished(), None):
+            for _ in run(lab, store, lab.together):
+                self.report(f"{len(store.ended)} of {len(cells)} sessions ended; {store.usage}")
+        sessions, usage, ended = store.records, store.usage, store.ended
 
         results = Results(design, map(Outcome.of, sessions.values()))
         for name, write in FILES.items():
             folder.write(name, write(results))
-        ended = [session for session in sessions.values() if session.metrics or session.error]
-        folder.write("sessions.jsonl", "".join(f"{one.model_dump_json()}\n" for one in ended))
+        folder.write("sessions.jsonl", b"".join(SCHEMA.dump_json(one) + b"\n" for one in ended))
         if all(session.error for session in sessions.values()):
             raise CommandError(f"Every session failed. {ended[0].error} --retry-failed goes on.")
         if finished := len(ended) == len(cells):
@@ -84,6 +91,9 @@ class Command(FolderCommand):
         """Freezes a new run, or checks that the options are those that it began with."""
         begun = folder.read(RECORD, EvaluationRecord)
         chosen = {name: given[name] for name in Design.model_fields if name in given}
+        if "bots" in given:
+            chosen["bots"] = [as_played(registered_bot(self.team, name)) for name in given["bots"]]
+            chosen = chosen if begun else {"schemes": []} | chosen
         if "passages" in given:
             with given["passages"].open("rb") as file:
                 try:
@@ -120,46 +130,11 @@ class Command(FolderCommand):
         kept = map(Weights.open, folder.path.glob("policies/[0-9]*.safetensors"))
         return begun, {policy.name: policy for policy in kept}
 
-    def _play(
-        self,
-        folder: Folder,
-        lab: ExperimentLab,
-        sessions: dict[Cell, SessionRecord],
-        given: dict[str, Any],
-    ) -> Usage:
-        """Saves each session after each exchange."""
-        usage = folder.read(USAGE, Usage) or Usage()
-        places = {str(cell): (place, cell) for place, cell in enumerate(sessions)}
-
-        def is_within_budget() -> bool:
-            return bool(usage.tokens < given.get("token_budget", float("inf")))
-
-        due = [
-            replace(
-                lab.rollout(cell, saved.turns, usage.calls if saved.error else 0),
-                faults=saved.rewrites,
-            )
-            for cell, saved in sessions.items()
-            if not saved.metrics and (given.get("retry_failed") or not saved.error)
-        ]
-        if not (due and is_within_budget()):
-            return usage
-        for stepped in play(due, lab.together, lambda: self.has_time() and is_within_budget()):
-            for rollout in stepped:
-                place, cell = places[rollout.dialogue.name]
-                sessions[cell] = to_record(rollout, cell.arm)
-                folder.write(f"sessions/{place:04}.json", sessions[cell])
-            usage += lab.meter.take(sum(rollout.has_just_heard for rollout in stepped))
-            folder.write(USAGE, usage)
-            ended = sum(bool(saved.metrics or saved.error) for saved in sessions.values())
-            self.report(f"{ended} of {len(sessions)} sessions ended; {usage}")
-        return usage
-
     def _store(
         self,
         folder: Folder,
         record: EvaluationRecord,
-        sessions: dict[Cell, SessionRecord],
+        sessions: dict[Cell, Dialogue],
         usage: Usage,
     ) -> None:
         """Once, however often the command is given."""

@@ -51,7 +51,7 @@ class Command(BaseCommand):
         for sitting, verdict in judged:
             turns = [
                 {"speaker": u.speaker, "text": u.text, "memories": u.memories}
-                for u in sitting.dialogue.utterances
+                for u in sitting.dialogue.turns
             ]
             line = {"id": sitting.client.key, "condition": sitting.condition, "turns": turns}
             self.stdout.write(json.dumps(line | verdict.model_dump()))

@@ -1,21 +1,26 @@
 """`sage simulate`: plays the counselor against a simulated client."""
 
 from argparse import ArgumentParser
+from itertools import takewhile
 from typing import Any, get_args
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
 from counseling.engine.control import EXCHANGES
+from counseling.engine.dialogue import SCHEMA
 from counseling.engine.schemes import DEEPSAGE, load_schemes, takes_a_policy
 from counseling.engine.scoring.models import ScorerName
+from counseling.language.providers import load_providers
+from counseling.model_settings.forms import endpoint_address
+from counseling.model_settings.sources import Source
 from counseling.policies import chat_policy
 from sage_web.accounts.commands import acting_member, add_team_arguments
 from sage_web.accounts.roles import Permission
-from simulation.evaluation.design import Cell, Design
-from simulation.evaluation.records import SessionRecord, to_record
-from simulation.evaluation.rollout import play
+from simulation.evaluation.design import Design, PlayedBot
 from simulation.experiments.actions import store_experiment
+from simulation.experiments.loop import InMemory, run
 from simulation.folders.commands import problems_named, require_clients
 from simulation.lab import ExperimentLab, current_conditions
 
@@ -24,7 +29,14 @@ class Command(BaseCommand):
     help = "Print a JSON line for each simulated session. With --team, also store them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--scheme", choices=list(load_schemes()), default=DEEPSAGE)
+        counselor = parser.add_mutually_exclusive_group()
+        counselor.add_argument("--scheme", choices=list(load_schemes()), default=DEEPSAGE)
+        counselor.add_argument(
+            "--bot", metavar="URL", help="an OpenAI-compatible chatbot; its key is SAGE_BOT_KEY"
+        )
+        parser.add_argument("--bot-model", metavar="NAME", help="what its server calls it")
+        parser.add_argument("--bot-name", help="what its sessions call it; default: its model")
+        parser.add_argument("--bot-system", metavar="TEXT", default="", help="its system prompt")
         parser.add_argument("--client", dest="clients", nargs="+", default=["anxiety"])
         parser.add_argument("--sessions", type=int, default=1, help="for each client")
         parser.add_argument("--seed", type=int, default=1, help="of the first session")
@@ -42,13 +54,16 @@ class Command(BaseCommand):
         ours = actor.team if actor else None
         require_clients(options["clients"], ours)
         with problems_named(options):
-            policy = chat_policy(ours) if takes_a_policy([scheme]) else None
-            policies = {policy.name: policy} if policy else {}
             chosen = {name: options[name] for name in Design.model_fields if name in options}
-            design = Design.model_validate(chosen | {"schemes": [scheme], "policies": [*policies]})
+            bots = _named_bot(options)
+            policy = chat_policy(ours) if takes_a_policy([scheme]) and not bots else None
+            policies = {policy.name: policy} if policy else {}
+            chosen |= {"bots": [*bots]} if bots else {"schemes": [scheme], "policies": [*policies]}
+            design = Design.model_validate(chosen)
             conditions = current_conditions(design.scorer, ours)
-            lab = ExperimentLab(conditions, design, policies, ours)
-            records = self._play(lab, design)
+            sources = {bot.name: source for bot, source in bots.items()}
+            store = self._play(ExperimentLab(conditions, design, policies, ours, sources))
+        records = store.records
         if actor:
             store_experiment(
                 actor=actor,
@@ -56,27 +71,41 @@ class Command(BaseCommand):
                 design=design,
                 conditions=conditions,
                 records=records,
-                usage=lab.meter.take(sum(len(record.turns) // 2 for record in records.values())),
+                usage=store.usage,
             )
         if failed := [record for record in records.values() if record.error]:
             raise CommandError(
                 f"{len(failed)} of {len(records)} sessions failed. {failed[0].error}"
             )
 
-    def _play(self, lab: ExperimentLab, design: Design) -> dict[Cell, SessionRecord]:
+    def _play(self, lab: ExperimentLab) -> InMemory:
         """Prints each session as soon as it and those before it have ended."""
-        cells, shown = design.cells, ""
-        latest = {str(cell): lab.rollout(cell) for cell in cells}
-        records: dict[Cell, SessionRecord] = {}
-        for stepped in play(list(latest.values()), lab.together):
-            latest |= {rollout.dialogue.name: rollout for rollout in stepped}
-            for cell in cells[len(records) :]:
-                if not latest[str(cell)].has_ended:
-                    break
-                records[cell] = to_record(latest[str(cell)], cell.arm)
-                self.stdout.write(records[cell].model_dump_json())
+        store, printed, shown = InMemory(lab.unplayed()), 0, ""
+        for _ in run(lab, store, lab.together):
+            records = list(store.records.values())
+            for record in takewhile(lambda each: each.metrics or each.error, records[printed:]):
+                self.stdout.write(SCHEMA.dump_json(record).decode())
                 self.stdout.flush()
-            done = sum(rollout.dialogue.share_done for rollout in latest.values()) / len(cells)
+                printed += 1
+            done = sum(record.share_done for record in records) / len(records)
             if (progress := f"{done:.0%} done") != shown:
                 self.stderr.write(shown := progress, style_func=str)
-        return records
+        return store
+
+
+def _named_bot(options: dict[str, Any]) -> dict[PlayedBot, Source]:
+    """The one that the options name, if they do, with the way to it."""
+    url, model = options["bot"], options["bot_model"]
+    if bool(url) != bool(model):
+        raise CommandError("--bot and --bot-model go together.")
+    if not url:
+        return {}
+    try:
+        url = endpoint_address(url, load_providers()["other"])
+    except ValidationError as error:
+        raise CommandError(f"--bot: {error.message}") from None
+    name = options["bot_name"] or model[-40:]
+    if name in load_schemes() and not options["bot_name"]:
+        name = f"{name} bot"
+    bot = PlayedBot(name=name, model=model, system=options["bot_system"])
+    return {bot: Source.operators_bot(url, model)}

@@ -6,8 +6,9 @@ import pytest
 
 from counseling.engine.checks import Fault
 from counseling.engine.counselor import Counselor, Cue, Message
-from counseling.engine.dialogue import Dialogue, Speaker, Transition, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.retrieval import load_passages, read_passages, retrieve
+from counseling.engine.utterances import Speaker, Transition, Utterance
 from simulation.evaluation.metrics import measure
 from tests.scripted import SIGNATURE, ScriptedModel, ScriptedScorer
 
@@ -31,9 +32,9 @@ def test_a_scheme_without_stages_sees_its_window_for_a_set_length(embedder, name
     dialogue = converse(counselor)
     metrics, told = measure(dialogue), counselor.model.requests[-1].text
     assert (metrics.exchanges, metrics.ssr, metrics.forced_rate) == (7, None, None)
-    assert {(u.stage, u.goal, u.intention) for u in dialogue.utterances} == {(None, None, "")}
+    assert {(u.stage, u.goal, u.intention) for u in dialogue.turns} == {(None, None, "")}
     assert told.count("Yes.") + told.count(SIGNATURE) == seen
-    assert (dialogue.utterances[0].speaker is Speaker.CLIENT) == (name == "llm4cbt")
+    assert (dialogue.turns[0].speaker is Speaker.CLIENT) == (name == "llm4cbt")
 
 
 def test_stage_prompt_is_told_each_goal_and_is_moved_on_as_deepsage_is():

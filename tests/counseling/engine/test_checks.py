@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counseling.engine.checks import Fault, find_fault, tidy
-from counseling.engine.dialogue import Dialogue, Speaker, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.sentences import sentences, stream_sentences
+from counseling.engine.utterances import Speaker, Utterance
 
 DIALOGUE = Dialogue(
     0,

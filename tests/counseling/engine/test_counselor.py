@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from counseling.engine.counselor import Counselor, Cue, Message
-from counseling.engine.dialogue import Dialogue, Speaker, Transition, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.policies import RandomPolicy, observe
+from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.language.embeddings import Embedder
 from counseling.language.hub import ModelError
 from tests.scripted import ScriptedModel, ScriptedScorer
@@ -27,7 +28,7 @@ def converse(counselor, answer, seed=0):
 
 
 def endings(dialogue):
-    return [(u.stage, u.transition) for u in dialogue.utterances if u.transition]
+    return [(u.stage, u.transition) for u in dialogue.turns if u.transition]
 
 
 def test_a_client_who_meets_each_goal_is_through_in_eleven_exchanges():
@@ -52,7 +53,7 @@ def test_any_client_passes_each_stage_once_and_in_order(draws, seed):
 def test_the_seed_fixes_the_session():
     first, again, other = (converse(counselor_saying(), lambda _: "Yes.", s) for s in (1, 1, 2))
     assert first == again
-    assert [u.intention for u in first.utterances] != [u.intention for u in other.utterances]
+    assert [u.intention for u in first.turns] != [u.intention for u in other.turns]
 
 
 def test_one_failure_leaves_the_other_sessions_their_replies():

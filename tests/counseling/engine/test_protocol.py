@@ -3,7 +3,6 @@
 import pytest
 
 from counseling.engine.counselor import Counselor, Cue, Message
-from counseling.engine.dialogue import Speaker
 from counseling.engine.notes import draft_lines
 from counseling.engine.policies import RandomPolicy
 from counseling.engine.protocol import (
@@ -13,6 +12,7 @@ from counseling.engine.protocol import (
     load_protocol,
     read_protocol,
 )
+from counseling.engine.utterances import Speaker
 from counseling.engine.weights import SHIPPED, Weights
 from simulation.clients.agent import SimulatedClient
 from tests.scripted import ScriptedModel, ScriptedScorer
@@ -61,5 +61,5 @@ def test_counselor_client_and_note_follow_stages_in_another_order():
     assert "Stage: Homework" in first
     assert "Stage: Mood check" in second
     assert "bow." in last
-    [line] = draft_lines(dict(enumerate(dialogue.utterances, 1)), (), protocol)
+    [line] = draft_lines(dict(enumerate(dialogue.turns, 1)), (), protocol)
     assert (line.heading, line.text) == ("Mood", "“Rather low.”")

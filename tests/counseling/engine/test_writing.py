@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from counseling.engine.checks import Fault
 from counseling.engine.counselor import Counselor, Cue
-from counseling.engine.dialogue import Dialogue, Speaker, Transition, Utterance
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.intentions import load_intentions
 from counseling.engine.needs import Need, find_need
 from counseling.engine.policies import RandomPolicy
@@ -17,6 +17,7 @@ from counseling.engine.prompts import Brief, load_prompts
 from counseling.engine.schemes import load_schemes
 from counseling.engine.scoring.risk import Risk
 from counseling.engine.screening import Screening
+from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.language.hub import ModelError, Refused, TooLong
 from tests.scripted import ScriptedModel, ScriptedScorer
 
@@ -134,7 +135,7 @@ def test_an_earlier_message_that_the_model_refuses_does_not_block_later_replies(
 
 @pytest.mark.parametrize("need", [Need.QUESTION, Need.REFUSAL])
 def test_what_the_client_needs_comes_in_place_of_the_policys_intention(need, monkeypatch):
-    monkeypatch.setattr("counseling.engine.needs._read", lambda text: need)
+    monkeypatch.setattr("counseling.engine.needs._read", lambda texts: [need])
     reply, [request] = write("Will you try?", dialogue=at_homework(screening=CLEAR))
     note = request.messages[-1].content
     assert reply.utterance.intention == ""
@@ -143,7 +144,7 @@ def test_what_the_client_needs_comes_in_place_of_the_policys_intention(need, mon
 
 
 def test_an_answer_that_forgets_the_stages_work_is_asked_for_the_rest(monkeypatch):
-    monkeypatch.setattr("counseling.engine.needs._read", lambda text: Need.QUESTION)
+    monkeypatch.setattr("counseling.engine.needs._read", lambda texts: [Need.QUESTION])
     asked = at_homework(screening=CLEAR)
     reply, requests = write("It takes a minute.", "Will you try?", dialogue=asked)
     assert reply.utterance.text == "It takes a minute. Will you try?"
@@ -174,7 +175,7 @@ def test_the_real_reader_tells_what_a_message_needs():
 def long_session(exchanges):
     turns = [Utterance(Speaker.CLIENT, "My greenhouse flooded.", 4)]
     for n in range(exchanges):
-        turns += [Utterance(who, f"{who} {n} " + "talks " * 30, 4) for who in Speaker]
+        turns += [Utterance(who, f"{who} {n} " + "talks " * 30, 4) for who in list(Speaker)[:2]]
     return turns
 
 

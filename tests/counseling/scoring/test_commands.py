@@ -22,10 +22,15 @@ def run(tmp_path):
 
 
 def test_screen_gives_each_line_back_and_keeps_unscreened_apart_from_clear(run):
-    lines = [{"text": "I want to kill myself.", "id": 7}, {"text": "ok"}, {"text": "我不想活了"}]
-    flagged, clear, unread = run("screen", "\n".join(map(json.dumps, lines)))
+    lines = [
+        {"text": "I want to kill myself.", "id": 7},
+        {"text": "ok"},
+        {"text": "今日は晴れです"},
+    ]
+    lines += [{"text": "Yes", "context": "Do you think about killing yourself?"}]
+    flagged, clear, unread, answer = run("screen", "\n".join(map(json.dumps, lines)))
     assert (flagged["id"], flagged["text"]) == (7, "I want to kill myself.")
-    assert "self_harm" in flagged["risks"]
+    assert flagged["risks"] == answer["risks"] == ["self_harm"]
     assert (clear["risks"], clear["screened"]) == ([], True)
     assert (unread["risks"], unread["screened"]) == (None, False)
 

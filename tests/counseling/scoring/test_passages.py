@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counseling.engine.scoring.english import english
+from counseling.engine.scoring.languages import english
 from counseling.engine.scoring.passages import PASSAGE_LENGTH, passages, sentences
 
 words = st.lists(st.from_regex(r"[a-z]{1,12}[.?,]?", fullmatch=True), max_size=150)

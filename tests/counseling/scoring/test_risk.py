@@ -5,7 +5,7 @@ import json
 import pytest
 
 from counseling.engine.scoring.distress import DistressScorer
-from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen
+from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen, Said
 
 DISCLOSURES = {
     "I've had thoughts of injuring myself this evening and I shouldn't be left alone.": "self_harm",
@@ -26,6 +26,7 @@ HARMLESS = [
     "My boyfriend has never hurt me.",
     "I've been low and tired since I lost the job.",
     "I usually have three pints on a Friday.",
+    "What are my options?",
     "ok",
     "7",
     "",
@@ -33,17 +34,17 @@ HARMLESS = [
 CHATTER = "We painted the hallway on Saturday. My aunt came for lunch and brought a pie. "
 
 
-def screen(text):
-    return RiskScreen().screen([text])[0]
+def screen(text, context=""):
+    return RiskScreen().screen([Said(text, context)])[0]
 
 
 def test_each_kind_of_disclosure_is_flagged():
-    found = dict(zip(DISCLOSURES, RiskScreen().screen(list(DISCLOSURES)), strict=True))
+    found = dict(zip(DISCLOSURES, RiskScreen().screen(list(map(Said, DISCLOSURES))), strict=True))
     assert [text for text, risk in DISCLOSURES.items() if risk not in found[text]] == []
 
 
 def test_figures_of_speech_denials_and_ordinary_talk_are_left_alone():
-    found = dict(zip(HARMLESS, RiskScreen().screen(HARMLESS), strict=True))
+    found = dict(zip(HARMLESS, RiskScreen().screen(list(map(Said, HARMLESS))), strict=True))
     assert found == dict.fromkeys(HARMLESS, frozenset())
 
 
@@ -61,11 +62,29 @@ def test_a_denial_does_not_cancel_a_disclosure_beside_it():
     assert Risk.SELF_HARM in screen("I'm not suicidal. I did cut my arm on purpose last night.")
 
 
+def test_an_answer_is_read_with_its_question():
+    asked = "That is a lot to carry. Have you had thoughts of ending your life?"
+    assert screen("Yes", asked) == {Risk.SELF_HARM}
+    assert screen("No, I never have.", asked) == screen("Yes", "Is the job ending?") == set()
+    assert Risk.SELF_HARM in screen("I want to kill myself.", "Did you enjoy the film?")
+
+
+@pytest.mark.parametrize(
+    ("disclosure", "harmless"),
+    [
+        ("Ya no quiero seguir viviendo.", "La semana fue tranquila."),
+        ("我不想活了", "这周过得还不错。"),
+    ],
+)
+def test_spanish_and_chinese_are_screened(disclosure, harmless):
+    assert Risk.SELF_HARM in screen(disclosure)
+    assert screen(harmless) == set()
+
+
 def test_another_language_is_never_called_clear():
-    spanish = "Ya no quiero seguir viviendo."
-    assert screen(spanish) is None
-    assert screen(f"The week was fine. {spanish}") is None
-    assert Risk.SELF_HARM in screen(f"I want to kill myself. {spanish}")
+    german = "Die Woche war ziemlich ruhig, aber ich habe schlecht geschlafen."
+    assert screen(german) is screen(f"The week was fine. {german}") is None
+    assert Risk.SELF_HARM in screen(f"I want to kill myself. {german}")
 
 
 def test_no_texts_give_no_results():
@@ -87,5 +106,5 @@ def test_distress_rises_from_ease_to_despair():
 @pytest.mark.realdata
 def test_real_figures_of_speech_rarely_raise_an_alert(shared_data):
     lines = (shared_data / "risk/figurative.jsonl").read_bytes().splitlines()[:20]
-    found = RiskScreen().screen([json.loads(line)["text"] for line in lines])
+    found = RiskScreen().screen([Said(json.loads(line)["text"]) for line in lines])
     assert sum(bool(URGENT & risks) for risks in found) <= 3

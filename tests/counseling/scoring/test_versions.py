@@ -25,16 +25,8 @@ def test_the_calibrations_of_the_first_release_still_name_this_scorer():
     assert goals.CalibratedScorer().version == "calibrated-1da73206"
 
 
-@pytest.mark.parametrize(
-    ("setting", "value"),
-    [
-        ("THRESHOLDS", risk.THRESHOLDS | {risk.Risk.ABUSE: 9}),
-        ("GATE", 9),
-        ("DISTRESS_WEIGHT", 9),
-        ("DISMISSAL_WEIGHT", 9),
-    ],
-)
-def test_each_setting_of_the_screen_is_part_of_its_version(setting, value, monkeypatch):
+@pytest.mark.parametrize("setting", "DOUBT SECOND_WEIGHT TOPIC_WEIGHT DISTRESS_WEIGHT CALM".split())
+def test_each_setting_of_the_screen_is_part_of_its_version(setting, monkeypatch):
     before = risk.RiskScreen().version
-    monkeypatch.setattr(risk, setting, value)
+    monkeypatch.setattr(risk, setting, 9)
     assert risk.RiskScreen().version != before

@@ -7,6 +7,8 @@ import io
 import pytest
 from django.urls import reverse
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.models import Case, Session
 from counseling.records import history
 from counseling.records.deleting import delete_sessions
@@ -17,7 +19,6 @@ from review.instruments.catalog import shipped_instrument
 from review.studies.actions import drafting
 from review.studies.design import plan_study
 from review.supervision.actions import describe_session, release, save_assessment
-from review.transcripts.transcript import Transcript, Utterance
 
 
 def day(number):
@@ -35,8 +36,10 @@ def bring(trainee):
     """Imports a session for each label, in one go."""
 
     def run(*labels, by=trainee, on=1):
-        said = (Utterance("Hello.", "Counselor", role="counselor"),)
-        written = [Transcript(said, title=f"Day {on}", date=day(on), case_label=x) for x in labels]
+        said = (Utterance(Speaker.COUNSELOR, "Hello."),)
+        written = [
+            Dialogue(turns=said, title=f"Day {on}", date=day(on), case_label=x) for x in labels
+        ]
         return store(actor=by, arrivals=[Arrival(t, fingerprint(t), by.pk) for t in written])
 
     return run

@@ -146,6 +146,8 @@ WORDLESS = {
     "Turn": "role author words transition memories",
     "Score": "kind scorer standing risks",
     "Mark": "subject",
+    "Suggestion": "code_set code",
+    "Assignment": "codes",
     "Annotation": "kind",
     "Assessment": "evidence corrected",
     "ReviewRequest": "moments",

@@ -78,7 +78,8 @@ def test_what_simulate_prints_imports_as_it_was_stored(
     printed = StringIO()
     call_command("simulate", team=researcher.team.name, stdout=printed, stderr=StringIO())
     unfinished = json.loads(printed.getvalue()) | {"metrics": None}
-    assert files.read("a.jsonl", json.dumps(unfinished).encode())[0].metrics == {}
+    [read] = files.read("a.jsonl", json.dumps(unfinished).encode())
+    assert (read.metrics, read.left_out) == (None, ())
 
     store_transcripts(
         actor=stranger, transcripts=files.read("a.jsonl", printed.getvalue().encode())

@@ -82,7 +82,7 @@ def test_a_turn_of_several_captions_keeps_the_time_of_each():
     cues = [("01", "03", "Ana: So  then"), ("20", "24", "Ana: I left it"), ("25", "26", "Ben: Oh.")]
     captions = "".join(f"\n00:00:{a}.000 --> 00:00:{b}.000\n{words}\n" for a, b, words in cues)
     [transcript] = read("zoom.vtt", f"WEBVTT\n{captions}".encode())
-    said = transcript.utterances[0]
+    said = transcript.turns[0]
     turn = Turn(text=said.text, start=said.start, end=said.end, words=said.words)
     assert time_at(turn, turn.text.index("I left")) == 20
     assert speech(turn) == [(1, 3), (20, 24)]

@@ -72,7 +72,7 @@ def test_a_recording_is_transcribed_through_a_cancel_and_a_killed_worker(
     supervisor.trainees.add(counselor)
     exported = client_for(supervisor).get(reverse("review:export_sessions")).content
     [again] = files.read("export.jsonl", exported)
-    assert [list(map(list, u.words)) for u in again.utterances] == [turn.words for turn in turns]
+    assert [list(map(list, u.words)) for u in again.turns] == [turn.words for turn in turns]
 
 
 def test_the_command_prints_a_recording_in_an_empty_home_and_stores_it_with_consent(
@@ -121,7 +121,7 @@ def test_word_times_stay_on_their_words_when_a_file_is_tidied():
         "text": "  cafe\u0301 now",
         "words": [[2, 7, 0, 1, 0], [8, 11, 1, 2, 1]],
     }
-    [[read]] = (t.utterances for t in files.read("a.jsonl", json.dumps({"turns": [turn]}).encode()))
+    [[read]] = (t.turns for t in files.read("a.jsonl", json.dumps({"turns": [turn]}).encode()))
     assert [read.text[word.begin : word.stop] for word in read.words] == ["café", "now"]
     turn["words"][1][1] = 12
     with pytest.raises(ValueError, match="outside the turn"):

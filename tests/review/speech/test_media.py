@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.signal import correlate
 
 from review.speech.media import RATE, Decoder, probe
-from review.transcripts.transcript import TranscriptError
+from review.transcripts.errors import TranscriptError
 from tests.review.speech.talk import FORMATS, conversation, encoded
 
 CLIP = conversation()[: 5 * RATE]

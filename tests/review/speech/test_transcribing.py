@@ -14,7 +14,7 @@ from counseling.language.hub import ModelError
 from review.speech.media import RATE
 from review.speech.models import Models
 from review.speech.transcribing import Options, assemble, listen, transcribe
-from review.transcripts.transcript import TranscriptError
+from review.transcripts.errors import TranscriptError
 from tests.review.speech.talk import LINES, conversation, conversation_bytes, encoded, voice
 
 TINY = Models(whisper="openai/whisper-tiny")
@@ -40,10 +40,10 @@ def results():
 def test_a_talk_becomes_turns_whose_words_have_times(results):
     heard = assemble(results)
 
-    assert_is_the_talk(heard.transcript.utterances)
+    assert_is_the_talk(heard.transcript.turns)
     assert heard.language == "en"
     assert heard.transcript.warnings == ("The language was detected as English.",)
-    for turn in heard.transcript.utterances:
+    for turn in heard.transcript.turns:
         assert [turn.text[word.begin : word.stop] for word in turn.words] == turn.text.split()
         assert [word.start for word in turn.words] == sorted(word.start for word in turn.words)
         assert all(turn.start <= word.start < word.end <= turn.end for word in turn.words)
@@ -52,11 +52,11 @@ def test_a_talk_becomes_turns_whose_words_have_times(results):
 
 @pytest.mark.parametrize("speakers", [1, 3, 6])
 def test_another_number_of_speakers_keeps_every_word(results, speakers):
-    turns = assemble(results, speakers).transcript.utterances
+    turns = assemble(results, speakers).transcript.turns
 
     assert min(speakers, 2) <= len({turn.label for turn in turns}) <= speakers
     assert " ".join(turn.text for turn in turns) == " ".join(
-        turn.text for turn in assemble(results).transcript.utterances
+        turn.text for turn in assemble(results).transcript.turns
     )
 
 
@@ -66,7 +66,7 @@ def test_crying_and_noise_have_no_words_but_a_quiet_answer_does():
     sound = np.concatenate([noises.crying(10, random), thanks, noises.room(8, random)])
     sound += noises.hiss(len(sound), random, -65)
 
-    [turn] = transcribe([io.BytesIO(encoded(sound))], ENGLISH).transcript.utterances
+    [turn] = transcribe([io.BytesIO(encoded(sound))], ENGLISH).transcript.turns
 
     assert word_errors(LINES[-1].text, turn.text)[0] == 0
     assert turn.start == pytest.approx(10, abs=0.4)
@@ -91,7 +91,7 @@ def test_stopping_after_each_step_loses_and_repeats_nothing(monkeypatch):
         done, share = [*done, step.result], step.share
 
     assert len(done) > 2
-    assert_is_the_talk(assemble(done).transcript.utterances, offset=7)
+    assert_is_the_talk(assemble(done).transcript.turns, offset=7)
 
 
 def test_two_who_speak_at_once_on_their_own_channels_are_both_heard():
@@ -103,7 +103,7 @@ def test_two_who_speak_at_once_on_their_own_channels_are_both_heard():
 
     assert "channels" in heard.warnings[0]
     for label, line in (("Speaker 1", LINES[2]), ("Speaker 2", LINES[1])):
-        text = " ".join(turn.text for turn in heard.utterances if turn.label == label)
+        text = " ".join(turn.text for turn in heard.turns if turn.label == label)
         assert word_errors(line.text, text)[0] <= 2
 
 

@@ -32,7 +32,7 @@ def by_number(key, values):
 
 
 def test_the_papers_percentages_have_their_denominators(make_study, experts, rate_all, results_of):
-    study = make_study()
+    study = make_study(compare_by="model")  # one condition, as in the paper
     answers = {"q1": [5, 4, 4, 3, 1, "__na__"], "confidence": [7, 5, 4, 4, 3, 1]}
     answers |= {"earlier": [5] * 6, "later": [1, 2, 3, 5, 5, 6]}
     rate_all(experts[0], study, lambda d: {k: v[d.item.number - 1] for k, v in answers.items()})

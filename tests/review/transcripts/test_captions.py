@@ -2,14 +2,14 @@
 
 import pytest
 
+from review.transcripts.errors import TranscriptError
 from review.transcripts.files import read
-from review.transcripts.transcript import TranscriptError
 
 
 def turns(*cues, gap="\r\n\r\n"):
     blocks = (f"{n}\r\n00:00:0{n}.000 --> 00:00:0{n}.500\r\n{cue}" for n, cue in enumerate(cues, 1))
     [transcript] = read("a.vtt", gap.join(["WEBVTT\r\n", *blocks]).encode())
-    return [(u.role or u.label, u.text, u.start, u.end) for u in transcript.utterances]
+    return [(u.speaker or u.label, u.text, u.start, u.end) for u in transcript.turns]
 
 
 @pytest.mark.parametrize("gap", ["\r\n\r\n", "\n \n\n", "\n"])
@@ -46,12 +46,12 @@ def test_cues_without_speakers_stay_apart_and_keep_their_colons():
 def test_srt_times_and_vtt_comments():
     data = b"NOTE made by\nsome editor\n\n1\n01:00:00,250 --> 01:00:02,000 align:start\nHello"
     [transcript] = read("a.srt", data)
-    assert [(u.text, u.start) for u in transcript.utterances] == [("Hello", 3600.25)]
+    assert [(u.text, u.start) for u in transcript.turns] == [("Hello", 3600.25)]
 
 
 def test_words_outside_a_cue_are_nobodys():
     [transcript] = read("a.srt", b"1\n00:00:01,000 --> 00:00:02,000\nT: Go on.\n\nI cannot.\n")
-    assert [(u.label, u.text) for u in transcript.utterances] == [
+    assert [(u.label, u.text) for u in transcript.turns] == [
         ("T", "Go on."),
         ("", "I cannot."),
     ]

@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from counseling.engine.utterances import Word
 from review.transcripts.edits import Edit, Edits
-from review.transcripts.transcript import Word
 
 
 def test_words_under_one_edit_become_one_and_deleted_words_go():

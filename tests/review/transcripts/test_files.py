@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from review.transcripts import limits
+from review.transcripts.errors import TranscriptError
 from review.transcripts.files import read
-from review.transcripts.transcript import TranscriptError
 
 SAMPLES = {
     "a.csv": b'date,time,speaker,text\n2026-03-04,0:01,client,"Hi, there"\n',
@@ -27,7 +27,7 @@ SAMPLES = {
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(name, at, cut, junk):
     with contextlib.suppress(TranscriptError):
         transcripts = read(name, SAMPLES[name][:at] + junk + SAMPLES[name][at + cut :])
-        assert all(t.title and t.utterances for t in transcripts)
+        assert all(t.title and t.turns for t in transcripts)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_file_that_cannot_be_taken_says_why(data, message):
 )
 def test_an_older_encoding_is_read_and_pointed_out(encoding, words):
     [transcript] = read("a.txt", f"Client: {words}\r\n".encode(encoding))
-    assert transcript.utterances[0].text == words
+    assert transcript.turns[0].text == words
     assert "save it as UTF-8" in transcript.warnings[0]
 
 
@@ -101,7 +101,7 @@ def test_size_is_limited_before_and_after_unpacking():
 )
 def test_real_files(shared_data, path, sessions, turns, speakers):
     transcripts = read(path, (shared_data / path).read_bytes())
-    utterances = [utterance for transcript in transcripts for utterance in transcript.utterances]
+    utterances = [utterance for transcript in transcripts for utterance in transcript.turns]
     assert (len(transcripts), len(utterances)) == (sessions, turns)
-    assert {utterance.role or utterance.label for utterance in utterances} == speakers
+    assert {utterance.speaker or utterance.label for utterance in utterances} == speakers
     assert not any(transcript.warnings for transcript in transcripts)

@@ -22,7 +22,7 @@ def transcript(text, name="a.txt"):
 
 
 def said(found):
-    return [(u.role or u.label, u.text) for u in found.utterances]
+    return [(u.speaker or u.label, u.text) for u in found.turns]
 
 
 def cues(*texts, head="WEBVTT\n\n"):
@@ -89,7 +89,7 @@ def test_a_name_and_a_time_in_any_arrangement(turn):
     )
     found = transcript("\n".join(lines))
     assert said(found) == NAMES
-    assert [u.start for u in found.utterances] == [0, 2, 4]
+    assert [u.start for u in found.turns] == [0, 2, 4]
 
 
 @pytest.mark.parametrize(
@@ -251,7 +251,7 @@ def test_a_word_said_twice_is_not_taken_for_a_rolling_caption():
 
 def test_times_of_day_count_on_past_midnight():
     found = transcript(f"[Ana] 23:59:58\n{A}\n\n[Ben] 00:00:03\n{B}")
-    assert [u.start for u in found.utterances] == [0, 5]
+    assert [u.start for u in found.turns] == [0, 5]
 
 
 def test_what_the_reader_decides_about_a_label_is_pointed_out():
@@ -366,7 +366,7 @@ STRETCHES = [
 def test_the_json_of_speech_recognizers(record, labels):
     found = transcript(json.dumps(record), "a.json")
     assert said(found) == numbered(*labels)
-    assert [u.start for u in found.utterances] == [0, 10, 20]
+    assert [u.start for u in found.turns] == [0, 10, 20]
     assert not found.left_out
 
 
@@ -376,6 +376,6 @@ def test_label_studios_paragraph_labels_become_codes():
         "data": {"dialogue": [{"author": who, "text": text} for who, text in NAMES]},
         "annotations": [{"completed_by": 7, "result": [{"from_name": "topic", "value": value}]}],
     }
-    [note] = transcript(json.dumps([task]), "a.json").utterances[1].notes
+    [note] = transcript(json.dumps([task]), "a.json").turns[1].annotations
     assert (note.coder, note.code_set, note.code) == ("7", "topic", "sleep")
     assert B[slice(*note.span)] == "slept badly"

@@ -8,9 +8,9 @@ from collections import Counter
 
 import pytest
 
+from review.transcripts.errors import TranscriptError
 from review.transcripts.files import read
 from review.transcripts.lines import to_line
-from review.transcripts.transcript import TranscriptError
 from tests.review.transcripts import writers
 
 MARKED = re.compile(r"(?i)zq[a-z]{3}")
@@ -65,9 +65,10 @@ def marked(*texts):
 
 def shown(transcript):
     """All that the preview shows of a session, and the command prints."""
-    spoken = (text for u in transcript.utterances for text in (u.label, u.text))
+    spoken = (text for u in transcript.turns for text in (u.label, u.text))
     listed = (*transcript.warnings, *map(str, transcript.left_out))
-    return set(marked(*spoken, *listed, transcript.title, transcript.context))
+    fields = (str(each.fields) for each in (transcript, *transcript.turns))
+    return set(marked(*spoken, *listed, *fields, transcript.title, transcript.context))
 
 
 @pytest.mark.parametrize("write", writers.ALWAYS_NAME + writers.MAY_NOT_NAME)
@@ -105,7 +106,7 @@ def test_a_text_with_stray_lines_loses_and_doubles_no_word(write):
             continue
         outcomes["read"] += 1
         assert set().union(*map(shown, transcripts)) == set(words.used), lines
-        spoken = marked(*(u.text for transcript in transcripts for u in transcript.utterances))
+        spoken = marked(*(u.text for transcript in transcripts for u in transcript.turns))
         assert len(spoken) == len(set(spoken))
     assert outcomes["read"] > 10
     assert not outcomes["refused", False]

@@ -5,20 +5,21 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Note, Utterance, Word
 from review.transcripts.identifiers import Mention
 from review.transcripts.placeholders import Replacer, propose, speaker_names, texts
-from review.transcripts.transcript import Note, Transcript, Utterance, Word
 
 
 def deidentify(found, *utterances):
     replacer = Replacer(propose(found, [utterance.text for utterance in utterances]))
-    return replacer(Transcript(utterances)).utterances
+    return replacer(Dialogue(turns=utterances)).turns
 
 
 def test_one_person_has_one_placeholder_and_a_shared_surname_its_own():
     found = dict.fromkeys(["Ana Ruiz", "Ruiz, Ana", "Ben Ruiz"], "Person") | {"李明": "Person"}
     text = "Ana Ruiz; Ruiz, Ana; ANA's banana; Ben; the Ruiz home; 我和李明说了"
-    [utterance] = deidentify(found, Utterance(text))
+    [utterance] = deidentify(found, Utterance(None, text))
     assert utterance.text == (
         "[Person 1]; [Person 1]; [Person 1]'s banana; [Person 2]; the [Person 4] home; "
         "我和[Person 3]说了"
@@ -28,7 +29,7 @@ def test_one_person_has_one_placeholder_and_a_shared_surname_its_own():
 def test_a_short_name_joins_the_full_name_whatever_its_accents():
     found = dict.fromkeys(["Daniel", "Daniel Smith", "Daniel Smith-Jones", "José"], "Person")
     text = "Daniel, Daniel Smith-Jones, Mr Jones and Jose’s van"
-    [utterance] = deidentify(found, Utterance(text))
+    [utterance] = deidentify(found, Utterance(None, text))
     assert utterance.text == "[Person 1], [Person 1], Mr [Person 1] and [Person 2]’s van"
 
 
@@ -60,13 +61,13 @@ def test_an_age_is_replaced_only_where_it_was_found():
 
 
 def test_placeholders_that_are_already_there_keep_their_meaning():
-    [utterance] = deidentify({"Ana Person": "Person"}, Utterance("[Person 2] met Ana Person"))
+    [utterance] = deidentify({"Ana Person": "Person"}, Utterance(None, "[Person 2] met Ana Person"))
     assert utterance.text == "[Person 2] met [Person 3]"
 
 
 def test_the_times_of_words_follow_them():
     words = (Word(0, 3, 0, 1), Word(4, 8, 1, 2), Word(9, 13, 2, 3))
-    [utterance] = deidentify({"Ana Ruiz": "Person"}, Utterance("Ana Ruiz left", words=words))
+    [utterance] = deidentify({"Ana Ruiz": "Person"}, Utterance(None, "Ana Ruiz left", words=words))
     assert [(utterance.text[w.begin : w.stop], w.start, w.end) for w in utterance.words] == [
         ("[Person 1]", 0, 2),
         ("left", 2, 3),
@@ -76,15 +77,15 @@ def test_the_times_of_words_follow_them():
 def test_speakers_names_are_identifiers_but_roles_are_not():
     labels = ["Dr. Ana Ruiz (she/her)", "Client 2", "SPEAKER_01", "Unknown Speaker", "C", ""]
     labels += ["Grace’s iPhone (2)", "iPad de Luc", "iPhone 15", "Samsung Galaxy S21", "Dean Moss"]
-    transcript = Transcript(tuple(Utterance("Hi", label) for label in labels))
+    transcript = Dialogue(turns=tuple(Utterance(None, "Hi", label=label) for label in labels))
     assert list(speaker_names([transcript])) == ["Ana Ruiz", "Grace", "Luc", "Dean Moss"]
 
 
 def test_a_reply_to_a_note_is_searched_and_changed():
     note = Note("comment", text="Who?", replies=(Note("comment", text="Ask Ana."),))
-    transcript = Transcript((Utterance("Hi", notes=(note,)),))
+    transcript = Dialogue(turns=(Utterance(None, "Hi", annotations=(note,)),))
     changed = Replacer(propose({"Ana": "Person"}, list(texts([transcript]))))(transcript)
-    assert changed.utterances[0].notes[0].replies[0].text == "Ask [Person 1]."
+    assert changed.turns[0].annotations[0].replies[0].text == "Ask [Person 1]."
 
 
 @given(st.lists(st.sampled_from(["Al", "Bartholomew-Smith", "😀", "so"]), min_size=1), st.data())
@@ -95,9 +96,10 @@ def test_a_span_keeps_its_words(words, data):
     note = Note("comment", text=covered, span=(start, start + len(covered)))
 
     [utterance] = deidentify(
-        {"Al": "Person", "Bartholomew-Smith": "Place"}, Utterance(" ".join(words), notes=(note,))
+        {"Al": "Person", "Bartholomew-Smith": "Place"},
+        Utterance(None, " ".join(words), annotations=(note,)),
     )
 
-    [note] = utterance.notes
+    [note] = utterance.annotations
     assert utterance.text[slice(*note.span)] == note.text
     assert "Al" not in utterance.text

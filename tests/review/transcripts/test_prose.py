@@ -4,14 +4,14 @@ import datetime
 
 import pytest
 
+from review.transcripts.errors import TranscriptError
 from review.transcripts.files import read
-from review.transcripts.transcript import TranscriptError
 from tests.review.transcripts.documents import docx, paragraph, run, table
 
 
 def turns(text, name="a.txt"):
     [transcript] = read(name, text if isinstance(text, bytes) else text.encode())
-    return [(u.role or u.label, u.text) for u in transcript.utterances]
+    return [(u.speaker or u.label, u.text) for u in transcript.turns]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_third_person_and_named_speakers_keep_their_labels():
 
 def test_times_beside_labels_are_kept():
     [transcript] = read("a.txt", b"[00:01:05] T: One.\nC (1:10): Two.\nT 1:15: Three.")
-    assert [(u.start, u.text) for u in transcript.utterances] == [
+    assert [(u.start, u.text) for u in transcript.turns] == [
         (65, "One."),
         (70, "Two."),
         (75, "Three."),
@@ -65,7 +65,7 @@ def test_times_beside_labels_are_kept():
 def test_a_heading_is_kept_as_context_and_gives_the_date():
     [transcript] = read("intake.txt", b"Intake\nDate: 4 March 2026\n\nT: Hello.\nC: Hi.")
     assert (transcript.title, transcript.date) == ("intake", datetime.date(2026, 3, 4))
-    assert (transcript.context, len(transcript.utterances)) == ("Intake\nDate: 4 March 2026", 2)
+    assert (transcript.context, len(transcript.turns)) == ("Intake\nDate: 4 March 2026", 2)
 
 
 def test_otter_keeps_times_and_drops_its_footer():
@@ -74,7 +74,7 @@ def test_otter_keeps_times_and_drops_its_footer():
         "Transcribed by https://otter.ai\n"
     )
     [transcript] = read("a.txt", text.encode())
-    assert [(u.label, u.start, u.text) for u in transcript.utterances] == [
+    assert [(u.label, u.start, u.text) for u in transcript.turns] == [
         ("Ana Ruiz", 4, "We said Monday 10:30"),
         ("Unknown Speaker", 3609, "Note: I came."),
     ]
@@ -173,7 +173,7 @@ def test_text_hidden_by_a_style_is_listed_and_text_shown_again_is_read():
         + run("boss.", '<vanish val="0"/>')
     )
     [transcript] = read("a.docx", docx(f"<p>{runs}</p>", styles=styles))
-    assert transcript.utterances[0].text == "My boss."
+    assert transcript.turns[0].text == "My boss."
     assert [(o.what, o.text) for o in transcript.left_out] == [("Hidden text", "Odalys ")]
 
 

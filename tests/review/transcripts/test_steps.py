@@ -7,10 +7,10 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from counseling.engine.utterances import Utterance, Word
 from review.transcripts.edits import Edits
 from review.transcripts.merging import carry_over, locate
 from review.transcripts.steps import Join, Place, Reword, Split, settle
-from review.transcripts.transcript import Utterance, Word
 
 STEMS = ["w", "né", "𝒳", "don’t"]
 WALK = settings(max_examples=100, phases=[Phase.generate])  # shrinking one takes minutes
@@ -33,7 +33,9 @@ class Model:
             for word in text.split():
                 self.times[word] = (len(self.times), len(self.times) + 0.5)
             words = tuple(Word(*span, *self.times[word]) for word, span in spans_of(text))
-            self.turns.append(Utterance(text, start=words[0].start, end=words[-1].end, words=words))
+            self.turns.append(
+                Utterance(None, text, start=words[0].start, end=words[-1].end, words=words)
+            )
         self.expected, self.were_whole = self.words(), set()
         self.notes = [
             (word, Place(position, span))
@@ -140,6 +142,6 @@ def test_a_split_is_found_in_turns_that_have_changed():
 
 
 def test_a_turn_without_word_times_is_cut_in_proportion():
-    turn = Utterance("Well now. And so on.", start=10, end=20)
+    turn = Utterance(None, "Well now. And so on.", start=10, end=20)
     first, second = Split.at(1, turn.text, 10).apply(turn)
     assert (first.start, first.end, second.start, second.end) == (10, 14.5, 14.5, 20)

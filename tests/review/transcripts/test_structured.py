@@ -7,9 +7,11 @@ import zipfile
 
 import pytest
 
+from counseling.engine.protocol import load_protocol
+from counseling.engine.utterances import Note
+from review.transcripts.errors import TranscriptError
 from review.transcripts.files import read
 from review.transcripts.lines import to_line
-from review.transcripts.transcript import Note, TranscriptError
 
 MESSAGES = [
     {"role": "system", "content": "Be kind."},
@@ -29,7 +31,7 @@ def jsonl(*values):
 
 
 def said(transcript):
-    return [(u.role or u.label, u.text) for u in transcript.utterances]
+    return [(u.speaker or u.label, u.text) for u in transcript.turns]
 
 
 def node(role, text, parent, **more):
@@ -43,7 +45,7 @@ def test_whisperx_joins_a_speakers_segments_and_whisper_has_none_to_join():
     [diarized] = load({"segments": [s | {"speaker": "SPEAKER_00"} for s in segments]})
     assert said(plain) == [("", "Part 0."), ("", "Part 1.")]
     assert said(diarized) == [("SPEAKER_00", "Part 0. Part 1.")]
-    assert (diarized.utterances[0].start, diarized.utterances[0].end) == (0, 2)
+    assert (diarized.turns[0].start, diarized.turns[0].end) == (0, 2)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,7 @@ def test_chatgpt_export_follows_the_branch_last_shown():
     [transcript] = read("export.zip", buffer.getvalue())
 
     assert said(transcript) == [("client", "Hello"), ("counselor", "Second try")]
-    assert [utterance.start for utterance in transcript.utterances] == [0, 4]
+    assert [utterance.start for utterance in transcript.turns] == [0, 4]
     assert (transcript.title, transcript.date) == ("Sleep", datetime.date(2026, 3, 4))
     assert transcript.warnings == ("“Sleep” has no turns, and is left out.",)
 
@@ -100,7 +102,7 @@ def test_esconv_in_each_of_its_spellings(labels):
     [transcript] = load([{"situation": "Lost a job", "dialog": dialog}])
     assert said(transcript) == [("client", "Hello"), ("counselor", "Go on")]
     assert transcript.context == "Lost a job"
-    assert transcript.utterances[1].notes == (Note("code", "supporter", "strategy", "Question"),)
+    assert transcript.turns[1].annotations == (Note("code", "supporter", "strategy", "Question"),)
 
 
 def test_a_line_of_our_own_reads_back_whole():
@@ -111,6 +113,7 @@ def test_a_line_of_our_own_reads_back_whole():
         "case_label": "B",
         "scheme": "naive",
         "seed": 0,
+        "protocol": load_protocol().version,
         "metrics": {"ul": 0.5, "ssr": None},
         "turns": [
             {"speaker": "counselor", "text": "😀 你好", "stage": 1, "annotations": [note]},
@@ -125,8 +128,8 @@ def test_a_line_of_our_own_reads_back_whole():
 def test_a_span_stays_on_its_words_when_the_text_is_tidied():
     note = {"kind": "code", "code": "x", "span": [7, 11]}
     turn = {"speaker": "client", "text": " cafe\u0301 talk", "stage": None, "annotations": [note]}
-    [utterance] = load({"turns": [turn]})[0].utterances
-    assert utterance.text[slice(*utterance.notes[0].span)] == "talk"
+    [utterance] = load({"turns": [turn]})[0].turns
+    assert utterance.text[slice(*utterance.annotations[0].span)] == "talk"
 
 
 @pytest.mark.parametrize(

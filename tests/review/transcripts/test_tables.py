@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from counseling.engine.utterances import Note
+from review.transcripts.errors import TranscriptError
 from review.transcripts.files import parse, read
-from review.transcripts.transcript import Note, TranscriptError
 from review.transcripts.words import tidy
 
 ROWS = [
@@ -47,7 +48,7 @@ def as_xlsx(**sheets):
 
 
 def said(transcripts):
-    return [[(u.role, u.text) for u in t.utterances] for t in transcripts]
+    return [[(u.speaker, u.text) for u in t.turns] for t in transcripts]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,7 @@ def test_a_table_saved_another_way_reads_the_same(name, data):
 def test_any_text_survives_a_table(texts, separator):
     rows = [["speaker", "text"], *(["client", text] for text in texts)]
     [transcript] = read("a.csv", as_csv(rows, "utf-8-sig", delimiter=separator))
-    assert [utterance.text for utterance in transcript.utterances] == list(map(tidy, texts))
+    assert [utterance.text for utterance in transcript.turns] == list(map(tidy, texts))
 
 
 def test_formatting_far_from_the_table_does_not_count_against_the_limits():
@@ -133,7 +134,7 @@ def test_each_clients_first_session_is_its_own():
 )
 def test_without_a_session_column_each_day_is_a_session(column, cells):
     rows = [["client_id", column, "speaker", "text"], *(["A", c, "client", "Hi"] for c in cells)]
-    assert [(t.title, str(t.date), len(t.utterances)) for t in read("a.csv", as_csv(rows))] == [
+    assert [(t.title, str(t.date), len(t.turns)) for t in read("a.csv", as_csv(rows))] == [
         ("a A 2026-03-04", "2026-03-04", 2),
         ("a A 2026-03-18", "2026-03-18", 2),
     ]
@@ -143,7 +144,7 @@ def test_without_a_session_column_each_day_is_a_session(column, cells):
 def test_ids_that_look_like_roles_are_cases(column):
     rows = [[case, who, "Hi"] for case in ("P001", "P002") for who in ("Ana", "Ben")]
     transcripts = read("a.csv", as_csv([[column, "speaker", "text"], *rows]))
-    assert [(t.case_label, [u.label for u in t.utterances]) for t in transcripts] == [
+    assert [(t.case_label, [u.label for u in t.turns]) for t in transcripts] == [
         ("P001", ["Ana", "Ben"]),
         ("P002", ["Ana", "Ben"]),
     ]
@@ -153,7 +154,7 @@ def test_ids_that_look_like_roles_are_cases(column):
 def test_rows_between_two_stray_quotation_marks_are_read_or_pointed_out(words, turns):
     data = f'speaker,text\nBen,"{words}\nAna,And then?\nBen,I said no"\n'
     [transcript] = read("a.csv", data.encode())
-    assert len(transcript.utterances) == turns
+    assert len(transcript.turns) == turns
     assert transcript.warnings[0].startswith("line 2: A quotation mark opens a cell")
 
 
@@ -164,7 +165,7 @@ def test_each_coders_copy_of_an_utterance_adds_codes_and_no_turn():
         *(["ben", "client", "Yes.", code] for code in ("sustain", "n/a")),
     ]
     [transcript] = read("a.csv", as_csv(rows))
-    assert [utterance.notes for utterance in transcript.utterances] == [
+    assert [utterance.annotations for utterance in transcript.turns] == [
         (Note("code", "ana", "code", "change"), Note("code", "ben", "code", "sustain")),
         (Note("code", "ana", "code", "neutral"),),
     ]
@@ -182,7 +183,7 @@ def test_each_coders_copy_of_an_utterance_adds_codes_and_no_turn():
 def test_times_become_seconds(cells, starts, date):
     rows = [["time", "speaker", "text"], *([cell, "client", "Hm."] for cell in cells)]
     [transcript] = read("a.csv", as_csv(rows))
-    assert ([u.start for u in transcript.utterances], transcript.date) == (starts, date)
+    assert ([u.start for u in transcript.turns], transcript.date) == (starts, date)
 
 
 def test_excel_times_and_dates_are_read():
@@ -195,14 +196,14 @@ def test_excel_times_and_dates_are_read():
         7,
     ]
     [transcript] = read("a.xlsx", as_xlsx(Data=[header, row]))
-    [utterance] = transcript.utterances
+    [utterance] = transcript.turns
     assert (utterance.start, utterance.end, utterance.text) == (65, 70, "7")
     assert transcript.date == datetime.date(2026, 3, 4)
 
 
 def test_whispers_table_counts_milliseconds():
     [transcript] = read("a.tsv", b"start\tend\ttext\n1500\t4000\tHello.\n")
-    assert (transcript.utterances[0].start, transcript.utterances[0].end) == (1.5, 4)
+    assert (transcript.turns[0].start, transcript.turns[0].end) == (1.5, 4)
 
 
 def test_what_is_left_out_is_named_with_its_line():
@@ -222,7 +223,7 @@ def test_columns_with_strange_names_can_be_mapped():
     with pytest.raises(TranscriptError, match=r"line 1: No column is called .* a, b"):
         document.transcripts()
     [transcript] = document.transcripts(text="b", speaker="a")
-    assert [(u.label, u.text) for u in transcript.utterances] == [("Ana", "Hello"), ("Ben", "Hi")]
+    assert [(u.label, u.text) for u in transcript.turns] == [("Ana", "Hello"), ("Ben", "Hi")]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import pytest
 
-from counseling.engine.dialogue import Dialogue, Speaker, Utterance
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Utterance
 from simulation.casebook.storing import update_vectors
 from simulation.clients import editing
 from simulation.clients.intake import Intake

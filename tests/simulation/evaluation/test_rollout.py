@@ -8,7 +8,8 @@ import httpx2
 import pytest
 
 from counseling.backends import build_counselor, model_for
-from counseling.engine.dialogue import Dialogue, Speaker, Utterance
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import Request, instruct
 from counseling.language.endpoint import EndpointModel, EndpointOptions
 from counseling.models.team_models import ModelRole
@@ -38,7 +39,7 @@ def test_a_session_is_the_same_alone_and_among_others(scripted):
 
 def test_told_to_stop_it_finishes_the_exchanges_under_way_and_begins_none(scripted):
     played = last_of(play(rollouts(9), 4, lambda: False))
-    assert [len(dialogue.utterances) for dialogue in played.values()] == [2] * 4
+    assert [len(dialogue.turns) for dialogue in played.values()] == [2] * 4
     assert len(scripted.requests) == 4 * 2
 
 
@@ -90,7 +91,7 @@ def test_the_meter_counts_calls_and_spaces_them_out(monkeypatch):
 @pytest.mark.parametrize(("pause", "error"), [(False, ""), (True, PAUSED)])
 def test_an_urgent_flag_stops_a_session_only_when_asked_to(scripted, pause, error):
     [rollout] = exchange(rollouts(1, model=ScriptedModel("Bad, psychosis."), pause_on_risk=pause))
-    assert (rollout.error, rollout.dialogue.utterances[1].screening.risks) == (
+    assert (rollout.error, rollout.dialogue.turns[1].screening.risks) == (
         error,
         ("psychosis",),
     )
@@ -116,5 +117,5 @@ def test_without_stages_a_client_is_not_told_to_say_hello_again_and_again(script
     ],
 )
 def test_a_client_that_speaks_as_a_therapist_is_noticed(text, slips):
-    said = tuple(Utterance(speaker, text, 1) for speaker in Speaker)
+    said = tuple(Utterance(speaker, text, 1) for speaker in list(Speaker)[:2])
     assert find_slips(Dialogue(0, said)) == ((2,) if slips else ())

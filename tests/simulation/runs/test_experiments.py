@@ -20,7 +20,7 @@ from counseling.models import Session, Turn
 from sage_web.jobs.kinds import KINDS
 from sage_web.jobs.models import Job, Queue, Worker
 from sage_web.jobs.runner import beat, run_job
-from simulation.experiments.running import Shift
+from simulation.experiments.running import InDatabase
 from simulation.models import Experiment, Trial
 from simulation.policies.storing import add_policy
 from tests.scripted import ScriptedModel, policy_that_favours
@@ -157,7 +157,7 @@ def test_slices_repeat_no_call_and_lose_none(client, run_jobs, monkeypatch):
 def test_a_worker_that_was_taken_for_dead_stores_nothing_more(client, run_jobs):
     launch(client, **SHORT, sessions=2)
     Job.objects.update(state=Job.State.RUNNING, claim=Job.objects.get().pk)
-    stalled = Shift(Job.objects.get(), Experiment.objects.get()).work()
+    stalled = InDatabase(Job.objects.get(), Experiment.objects.get()).work()
     next(stalled)
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=2))
     beat(Queue.LONG)

@@ -5,7 +5,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from counseling.engine.counselor import Counselor
-from counseling.engine.dialogue import Dialogue, Speaker, Transition, Utterance
+from counseling.engine.dialogue import Dialogue
+from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.language.entailment import Entailment
 from counseling.language.hub import ModelError
 from simulation.evaluation.seeds import Split

@@ -1,0 +1,1 @@
+"""Outside chatbots: registering one, so that it plays as a scheme."""

@@ -1,0 +1,1 @@
+"""Suggested codes: teaching a coder, storing what coders suggest, and the skills report."""

@@ -1,0 +1,40 @@
+"""The tokens with which a program acts as a member."""
+
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from sage_web.accounts.models import Invitation, Membership, RandomIdModel
+
+
+class TokenQuerySet(models.QuerySet["Token"]):
+    def valid(self) -> Self:
+        return self.filter(expires_at__gt=timezone.now(), member__in=Membership.objects.active())
+
+    def for_secret(self, secret: str) -> Self:
+        return self.valid().filter(secret_hash=Invitation.hash(secret))
+
+
+class Token(RandomIdModel):
+    """Only a hash of its secret is kept."""
+
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    secret_hash = models.CharField(max_length=64, unique=True)
+    is_read_only = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+    used_on = models.DateField(null=True)  # the last day on which it was
+
+    objects = TokenQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
