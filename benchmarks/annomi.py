@@ -6,9 +6,11 @@ from counseling.engine.dialogue import Dialogue
 from review.transcripts import files
 
 THERAPIST, CLIENT = "main_therapist_behaviour", "client_talk_type"
+SUBTYPES = ("question_subtype", "reflection_subtype")  # in ten-raters.csv
 
 
 def transcripts(data: Path, name: str = "transcripts.csv") -> dict[str, Dialogue]:
     """By their id."""
-    found = files.read(name, (data / "annomi" / name).read_bytes())
+    file = files.parse(name, (data / "annomi" / name).read_bytes())
+    found = file.transcripts(codes=(THERAPIST, CLIENT) if name == "transcripts.csv" else SUBTYPES)
     return {str(dialogue.fields["transcript_id"]): dialogue for dialogue in found}

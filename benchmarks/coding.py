@@ -37,9 +37,11 @@ Pairs = list[tuple[str, str]]  # the experts' code for each turn, and the model'
 
 
 def pairs(session: Reading, guesses: Guesses, code_set: str) -> Pairs:
-    """Where several experts coded a turn, their commonest code."""
+    """Where several experts coded a session, the commonest code of the turns that most coded."""
     votes = {n: Counter(codes_of(session.turns[n], code_set)) for n in guesses}
-    return [(code, guesses[n].code) for n in guesses for code, _ in votes[n].most_common(1)]
+    coders = len({note.coder for turn in session.turns for note in turn.annotations})
+    held = [n for n in guesses if 2 * votes[n].total() > coders]
+    return [(votes[n].most_common(1)[0][0], guesses[n].code) for n in held]
 
 
 def scores(sessions: Iterable[Pairs]) -> dict[str, float]:
@@ -70,7 +72,7 @@ def report_errors(sessions: Sequence[Reading], ten_raters: Sequence[Reading]) ->
     fine |= {"simple": indicators.SIMPLE, "complex": indicators.COMPLEX}
     for readings, code_sets, names, keys in (
         (sessions, (THERAPIST, CLIENT), coarse, ("reflections", "change")),
-        (ten_raters, ("question_subtype", "reflection_subtype"), fine, ("open", "complex")),
+        (ten_raters, annomi.SUBTYPES, fine, ("open", "complex")),
     ):
         named = []
         for session in readings:
