@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from counseling.engine.screening import screen_versions
+from counseling.language import model_thread
 from counseling.models import Score, Session
 from counseling.records.deleting import delete_sessions
 from counseling.rescoring import BATCH
@@ -67,7 +68,7 @@ def test_any_speaker_but_the_counselor_is_screened(screen, researcher, make_sess
 def test_deleting_one_session_mid_job_leaves_none_of_the_other_out(
     screen, researcher, make_session, run_jobs, monkeypatch, deleted
 ):
-    monkeypatch.setattr("counseling.language.model_thread.call", lambda work, *args: work(*args))
+    monkeypatch.setattr(model_thread, "call_on_each", lambda work, items, **_: work(items))
     sessions = [make_session(researcher, ["And?", "Fine."] * (BATCH + 8)) for _ in range(2)]
     job = queue_screening(actor=researcher, sessions=sessions)
     gone = Session.objects.filter(pk=sessions.pop(deleted).pk)
