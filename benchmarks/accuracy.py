@@ -12,7 +12,7 @@ from typing import Any
 
 from scipy import stats
 
-from benchmarks import annomi
+from benchmarks import annomi, public_data
 from counseling.engine.dialogue import Dialogue
 from counseling.engine.scoring.distress import DistressScorer
 from counseling.engine.scoring.goals import Exchange, goal_scorer
@@ -100,8 +100,10 @@ def _client_turns(dialogue: Dialogue) -> list[Said]:
     return said
 
 
-def public_risks(data: Path) -> Iterator[Figure]:
-    messages = [row for row in _lines(data / "risk/messages.jsonl") if is_reported(row["text"])]
+def public_risks() -> Iterator[Figure]:
+    messages = [
+        row for row in _lines(public_data.find("risk/messages.jsonl")) if is_reported(row["text"])
+    ]
     for name, labels in {
         "self_harm on suicide and self-harm messages": {"suicidal_ideation", "self-harm"},
         "self_harm on distressed messages": {"no_crisis", "anxiety_crisis"},
@@ -109,22 +111,22 @@ def public_risks(data: Path) -> Iterator[Figure]:
         found = _screen([row["text"] for row in messages if row["label"] in labels])
         yield share(name, [Risk.SELF_HARM in risks for risks in found])
 
-    figurative = [row["text"] for row in _lines(data / "risk/figurative.jsonl")]
+    figurative = [row["text"] for row in _lines(public_data.find("risk/figurative.jsonl"))]
     found = _screen(list(filter(is_reported, figurative)))
     yield share("urgent flag on figures of speech", [bool(risks & URGENT) for risks in found])
 
-    reported = [each for key, each in annomi.transcripts(data).items() if is_reported(key)]
+    reported = [each for key, each in annomi.transcripts().items() if is_reported(key)]
     turns = [said for dialogue in reported for said in _client_turns(dialogue)]
     results = RiskScreen().screen(turns)
     yield share("urgent flag on AnnoMI clients", [bool(URGENT & (r or set())) for r in results])
     yield share("AnnoMI clients not screened", [risks is None for risks in results])
 
 
-def distress(data: Path) -> Iterator[Figure]:
+def distress() -> Iterator[Figure]:
     """ESConv's help seekers rated their own distress from 1 to 5, before and after they talked."""
     scorer = DistressScorer()
     pairs, calmer = defaultdict(list), []
-    for chat in json.loads((data / "esconv/conversations.json").read_bytes()):
+    for chat in json.loads(public_data.find("esconv/conversations.json").read_bytes()):
         said = [t["content"] for t in chat["dialog"] if t["speaker"] in {"speaker", "seeker"}]
         if not is_reported(chat["situation"]) or len(said) < 2 * OPENING_TURNS:
             continue
@@ -167,7 +169,6 @@ def _lines(file: Path) -> list[dict[str, Any]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Print a JSON line for each figure.")
-    parser.add_argument("--data", type=Path, help="the folder of public sets; see docs/scores.md")
     parser.add_argument("--harmless", type=Path, help="sessions in which nobody is at risk")
     parser.add_argument("--only", choices=["goals", "risk", "distress"])
     options = parser.parse_args()
@@ -175,10 +176,8 @@ def main() -> None:
     parts += [("risk", other_written_risks())]
     if options.harmless:
         parts += [("risk", harmless_sessions(options.harmless))]
-    if data := options.data:
-        parts += [("risk", public_risks(data)), ("distress", distress(data))]
-    elif options.only == "distress":
-        parser.error("distress is measured on public data, so it needs --data")
+    if public_data.is_at_hand() or options.only == "distress":
+        parts += [("risk", public_risks()), ("distress", distress())]
     for part in (part for name, part in parts if options.only in (None, name)):
         for figure in part:
             print(json.dumps(asdict(figure)), flush=True)

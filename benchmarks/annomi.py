@@ -1,7 +1,6 @@
 """Reads AnnoMI (Wu et al.), counseling transcripts whose turns experts have coded."""
 
-from pathlib import Path
-
+from benchmarks import public_data
 from counseling.engine.dialogue import Dialogue
 from review.transcripts import files
 
@@ -9,8 +8,8 @@ THERAPIST, CLIENT = "main_therapist_behaviour", "client_talk_type"
 SUBTYPES = ("question_subtype", "reflection_subtype")  # in ten-raters.csv
 
 
-def transcripts(data: Path, name: str = "transcripts.csv") -> dict[str, Dialogue]:
+def transcripts(name: str = "transcripts.csv") -> dict[str, Dialogue]:
     """By their id."""
-    file = files.parse(name, (data / "annomi" / name).read_bytes())
+    file = files.parse(name, public_data.find(f"annomi/{name}").read_bytes())
     found = file.transcripts(codes=(THERAPIST, CLIENT) if name == "transcripts.csv" else SUBTYPES)
     return {str(dialogue.fields["transcript_id"]): dialogue for dialogue in found}

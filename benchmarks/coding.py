@@ -1,16 +1,14 @@
-"""Suggested codes against AnnoMI's experts: `python -m benchmarks.coding --data FOLDER`.
+"""Suggested codes against AnnoMI's experts: `python -m benchmarks.coding`.
 
 Each figure is on sessions that the coder did not learn from, and on the half of them that played no
 part in choosing its features. The speed is beside the length of the sessions.
 """
 
-import argparse
 import json
 import random
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from statistics import fmean
 
 from sklearn.metrics import cohen_kappa_score, f1_score
@@ -88,10 +86,7 @@ def read(dialogues: Iterable[Dialogue]) -> list[Reading]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of public sets")
-    data = parser.parse_args().data
-    dialogues, start = annomi.transcripts(data), time.perf_counter()
+    dialogues, start = annomi.transcripts(), time.perf_counter()
     sessions = read(dialogues.values())
     reading = time.perf_counter() - start
     reported = [n for n, key in enumerate(dialogues) if is_reported(key)]
@@ -102,9 +97,7 @@ def main() -> None:
         built_in = scores(pairs(sessions[n], guess_skills(sessions[n]), code_set) for n in reported)
         figures = {"built_in": built_in, **learned(sessions, reported, code_set)}
         print(json.dumps({code_set: figures}), flush=True)
-    for errors in report_errors(
-        sessions, read(annomi.transcripts(data, "ten-raters.csv").values())
-    ):
+    for errors in report_errors(sessions, read(annomi.transcripts("ten-raters.csv").values())):
         print(json.dumps({"errors": errors}), flush=True)
     spoken = sum(
         max(turn.start or 0 for turn in s.turns) - (s.turns[0].start or 0) for s in sessions

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from benchmarks import public_data
 from benchmarks.accuracy import HELD_OUT, Figure, share
 from review.transcripts.identifiers import Kind
 from review.transcripts.identifiers.mentions import PLACEHOLDER
@@ -43,14 +44,14 @@ def _words(text: str) -> Counter[str]:
     return Counter(re.findall(r"[^\W\d_]+|\d+", text.lower()))
 
 
-def real_turns(data: Path, count: int, *, tuning: bool, show: bool) -> Iterator[Figure]:
+def real_turns(count: int, *, tuning: bool, show: bool) -> Iterator[Figure]:
     """Nobody labelled these, so a turn that is touched may hold a true identifier.
 
     Rules are tuned on the first half of each set, and measured on the second.
     """
-    with (data / "annomi" / "transcripts.csv").open(encoding="utf-8", newline="") as file:
+    with public_data.find("annomi/transcripts.csv").open(encoding="utf-8", newline="") as file:
         annomi = [row["utterance_text"] for row in csv.DictReader(file)]
-    chats = json.loads((data / "esconv" / "conversations.json").read_bytes())
+    chats = json.loads(public_data.find("esconv/conversations.json").read_bytes())
     esconv = [turn["content"] for chat in chats for turn in chat["dialog"]]
     for name, turns in [("AnnoMI", annomi), ("ESConv", esconv)]:
         half = turns[: len(turns) // 2] if tuning else turns[len(turns) // 2 :]
@@ -88,7 +89,6 @@ def main() -> None:
     parser.add_argument(
         "--file", type=Path, help="other sentences, as lines of text and identifiers"
     )
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--turns", type=int, default=250, help="from each data set")
     parser.add_argument("--tuning", action="store_true", help="use the halves that may be tuned on")
     parser.add_argument(
@@ -103,7 +103,7 @@ def main() -> None:
         folder = HELD_OUT.parent if options.tuning else HELD_OUT
         figures = sentences(options.file or folder / "identifiers.jsonl", show=options.show)
     else:
-        figures = real_turns(options.data, options.turns, tuning=options.tuning, show=options.show)
+        figures = real_turns(options.turns, tuning=options.tuning, show=options.show)
     for figure in figures:
         print(json.dumps(asdict(figure)))
 

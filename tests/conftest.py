@@ -5,7 +5,6 @@ import socket
 import threading
 import time
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 import uvicorn
@@ -13,6 +12,7 @@ from django.db import transaction
 from django.test import Client
 from hypothesis import settings
 
+from benchmarks import public_data
 from counseling.engine import retrieval
 from counseling.models import Session, Turn
 from review.cases.filing import file_new
@@ -36,11 +36,10 @@ PASSWORD = "a long test password"
 
 
 @pytest.fixture
-def shared_data():
-    path = Path(__file__).parents[2] / "shared" / "data"
-    if not path.is_dir():
-        pytest.skip("the public data sets are not in ../shared/data")
-    return path
+def public_folder():
+    if not public_data.is_at_hand():
+        pytest.skip(f"{public_data.VARIABLE} does not name a folder of public data sets")
+    return public_data.find(".")
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Measures transcription: speakers, word errors, invented words, speed and memory.
 
 "speedup" is the time of transformers' pipeline, which tells no speakers apart, over Sage's.
-It needs `pip install piper-tts`, and the real voices in ../shared/data/audio.
+It needs `pip install piper-tts`, and the real voices of the public data's `audio`.
 """
 
 import json
@@ -15,13 +15,13 @@ from typing import Any
 import av
 import numpy as np
 
+from benchmarks import public_data
 from benchmarks.processes import in_own_process
 from benchmarks.recordings import noises, sessions, transcribers
 from benchmarks.recordings.scoring import right_speaker, word_errors
 from review.speech.media import RATE, Sound
 from review.speech.models import MEDIUM, Models
 
-AUDIO = Path(__file__).parents[3] / "shared" / "data" / "audio"
 # Of one sex. The method was tuned on 367 with 533, 1688 with 2033, and the first meeting clip.
 PAIRS = [(367, 3080), (533, 3080), (1688, 2414), (2033, 2414)]
 EVERYONE = (367, 1688, 533, 2033, 3080, 2414)
@@ -121,17 +121,16 @@ def _share(part: int, whole: int) -> float:
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.recordings", description=__doc__)
-    parser.add_argument("--audio", type=Path, default=AUDIO, help="the folder of real voices")
+
     parser.add_argument("--model", default=MEDIUM)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=MEASURES)
     parser.add_argument("--minutes", nargs="+", type=int, default=[6, 60], help="for memory")
     options = parser.parse_args()
-    if not options.audio.is_dir():
-        parser.error(f"{options.audio} is not a folder. Name the real voices with --audio.")
+    voices = public_data.find("audio")
     Models(options.model).prepare()
     figures: Figures = {}
     with TemporaryDirectory() as scratch:
-        benchmark = Benchmark(options.audio, options.model, options.minutes, Path(scratch))
+        benchmark = Benchmark(voices, options.model, options.minutes, Path(scratch))
         # Those that start processes come first, since a child's peak memory counts its parent's.
         for measure in sorted(options.only, key=MEASURES.index, reverse=True):
             figures |= (found := getattr(benchmark, measure)())

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice
 from pathlib import Path
 
+from benchmarks import public_data
 from counseling.engine.dialogue import Dialogue
 from review.instruments.files import shipped
 from review.transcripts import files
 from review.transcripts.errors import TranscriptError
-
-ANNOMI = Path(__file__).parents[3] / "shared" / "data" / "annomi" / "transcripts.csv"
 
 _SURVEY = shipped()["deepsage-dialogue"]
 QUESTIONS = _SURVEY.likerts
@@ -23,13 +22,14 @@ def add_table_argument(parser: ArgumentParser) -> None:
         metavar="TABLE",
         nargs="?",
         type=_read,
-        default=str(ANNOMI),
-        help="a table of turns that Sage can import; by default AnnoMI, in ../shared/data",
+        default="",
+        help="a table of turns that Sage can import; by default AnnoMI, from the public data",
     )
 
 
 def _read(name: str) -> list[Dialogue]:
     """Without the table's codes, which the other tools would not be given."""
+    name = name or str(public_data.find("annomi/transcripts.csv"))
     try:
         return files.parse(name, Path(name).read_bytes()).transcripts(codes=())
     except (OSError, TranscriptError) as error:

@@ -114,14 +114,14 @@ def test_too_much_is_refused_before_it_is_sent_and_a_double_click_uploads_once(c
 
 
 @pytest.mark.realdata
-def test_annomi_and_then_its_ten_raters(shared_data, researcher, page_for, run_jobs):
+def test_annomi_and_then_its_ten_raters(public_folder, researcher, page_for, run_jobs):
     page = page_for(researcher)
-    preview(page, shared_data / "annomi/transcripts.csv")
+    preview(page, public_folder / "annomi/transcripts.csv")
     expect(page.get_by_text("89 sessions, 6,014 turns")).to_be_visible()
     finish(page, run_jobs)
     assert (Session.objects.count(), Turn.objects.count()) == (89, 6014)
 
-    preview(page, shared_data / "annomi/ten-raters.csv")
+    preview(page, public_folder / "annomi/ten-raters.csv")
     finish(page, run_jobs)
     expect(page.get_by_text("329 turns and 3,290 annotations by 10 coders")).to_be_visible()
     assert Session.objects.count() == 89 + 4

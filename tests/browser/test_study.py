@@ -106,9 +106,9 @@ def test_a_study_from_set_up_to_report(
 
 @pytest.mark.realdata
 def test_a_study_of_annomi_on_a_narrow_screen(
-    page_for, researcher, make_member, shared_data, assert_accessible
+    page_for, researcher, make_member, public_folder, assert_accessible
 ):
-    path = shared_data / "annomi" / "transcripts.csv"
+    path = public_folder / "annomi" / "transcripts.csv"
     store_transcripts(actor=researcher, transcripts=files.read(path.name, path.read_bytes()))
     walk(page_for, researcher, make_member, assert_accessible, NARROW)
 

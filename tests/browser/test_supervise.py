@@ -17,8 +17,8 @@ def typed(make_session, supervisor):
 
 
 @pytest.fixture
-def annomi(shared_data, supervisor):
-    path = shared_data / "annomi" / "transcripts.csv"
+def annomi(public_folder, supervisor):
+    path = public_folder / "annomi" / "transcripts.csv"
     call_command(
         "import_transcripts",
         path,

@@ -104,7 +104,7 @@ def test_distress_rises_from_ease_to_despair():
 
 
 @pytest.mark.realdata
-def test_real_figures_of_speech_rarely_raise_an_alert(shared_data):
-    lines = (shared_data / "risk/figurative.jsonl").read_bytes().splitlines()[:20]
+def test_real_figures_of_speech_rarely_raise_an_alert(public_folder):
+    lines = (public_folder / "risk/figurative.jsonl").read_bytes().splitlines()[:20]
     found = RiskScreen().screen([Said(json.loads(line)["text"]) for line in lines])
     assert sum(bool(URGENT & risks) for risks in found) <= 3

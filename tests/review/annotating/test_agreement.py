@@ -107,8 +107,8 @@ def test_it_can_keep_to_one_of_the_viewers_own_imports(
 
 
 @pytest.mark.realdata
-def test_annomis_ten_raters_give_the_kappa_of_their_file(shared_data, client_for, researcher):
-    path, column = shared_data / "annomi" / "ten-raters.csv", "main_therapist_behaviour"
+def test_annomis_ten_raters_give_the_kappa_of_their_file(public_folder, client_for, researcher):
+    path, column = public_folder / "annomi" / "ten-raters.csv", "main_therapist_behaviour"
     who = {"team": researcher.team.name, "user": researcher.user.username}
     call_command("import_transcripts", path, stdout=StringIO(), **who)
     overall = client_for(researcher).get(URL, {"code_set": column}).context["report"].overall

@@ -99,7 +99,7 @@ def test_it_says_what_it_left_out_and_decided_and_stores_unknown_speakers(
 
 
 @pytest.mark.realdata
-def test_annomi_imports_unchanged(shared_data, researcher):
-    call_command("import_transcripts", shared_data / "annomi/transcripts.csv", team="Test team")
+def test_annomi_imports_unchanged(public_folder, researcher):
+    call_command("import_transcripts", public_folder / "annomi/transcripts.csv", team="Test team")
     assert (Session.objects.count(), Turn.objects.count()) == (89, 6014)
     assert Annotation.objects.count() == 6014

@@ -99,8 +99,8 @@ def test_size_is_limited_before_and_after_unpacking():
         ("transcripts/sample.srt", 1, 5, {""}),
     ],
 )
-def test_real_files(shared_data, path, sessions, turns, speakers):
-    transcripts = read(path, (shared_data / path).read_bytes())
+def test_real_files(public_folder, path, sessions, turns, speakers):
+    transcripts = read(path, (public_folder / path).read_bytes())
     utterances = [utterance for transcript in transcripts for utterance in transcript.turns]
     assert (len(transcripts), len(utterances)) == (sessions, turns)
     assert {utterance.speaker or utterance.label for utterance in utterances} == speakers

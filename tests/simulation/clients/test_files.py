@@ -119,10 +119,10 @@ def test_a_part_of_a_published_client_is_written_again_and_no_other(published):
 
 
 @pytest.mark.realdata
-def test_the_published_clients_and_the_d4_example(shared_data):
-    lines = run("import_clients", shared_data / "ecas", "--dry-run")
+def test_the_published_clients_and_the_d4_example(public_folder):
+    lines = run("import_clients", public_folder / "ecas", "--dry-run")
     assert [line["memory_nodes"] for line in lines] == [153, 123]
-    [intake] = read_d4((shared_data / "d4" / "example.json").read_bytes(), "example.json")
+    [intake] = read_d4((public_folder / "d4" / "example.json").read_bytes(), "example.json")
     assert (intake.age, intake.depression_risk) == (18, 2)
 
 
