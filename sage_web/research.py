@@ -1,6 +1,5 @@
 """The researchers' admin site: entered by team role, and scoped to the team."""
 
-import mimetypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 from uuid import UUID
@@ -11,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, include, path
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from sage_web.accounts.access import current_member, requires
@@ -50,12 +48,6 @@ site = ResearchSite()
 @admin.display(description="state")
 def job_state(row: Any) -> str:
     return str(row.job.get_state_display()) if row.job else "Run by command"
-
-
-def attachment(content: bytes, name: str) -> HttpResponse:
-    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-    disposition = content_disposition_header(True, name)
-    return HttpResponse(content, kind, headers={"Content-Disposition": disposition})
 
 
 class TeamAdmin(admin.ModelAdmin[M]):

@@ -121,7 +121,6 @@ def _share(part: int, whole: int) -> float:
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.recordings", description=__doc__)
-
     parser.add_argument("--model", default=MEDIUM)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=MEASURES)
     parser.add_argument("--minutes", nargs="+", type=int, default=[6, 60], help="for memory")

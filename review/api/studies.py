@@ -20,6 +20,7 @@ from review.studies.forms import NewStudyForm
 from review.studies.presets import CHATBOTS, PRESETS
 from sage_web.accounts.roles import Permission
 from sage_web.api.access import actor
+from sage_web.attachments import attachment
 from sage_web.jobs.api import JobOut
 from sage_web.jobs.models import Job
 from sage_web.saving import checked
@@ -117,4 +118,4 @@ def export(request: HttpRequest, study_id: UUID, format: str) -> HttpResponse:
         raise Http404
     study = get_study(request, study_id)
     text = export_study(actor=actor(request), study=study, format=format, ask=True)
-    return HttpResponse(text, f"{FORMATS[format].content_type}; charset=utf-8")
+    return attachment(text, FORMATS[format].filename)

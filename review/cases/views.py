@@ -9,7 +9,6 @@ from django.core.paginator import Paginator
 from django.db.models import Count, F, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from counseling.models import Case, Session
@@ -24,6 +23,7 @@ from sage_web.accounts import audit
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.attachments import attachment
 
 PAGE_SIZE = 30
 
@@ -54,11 +54,7 @@ def cases(request: HttpRequest, member: Membership) -> HttpResponse:
 def download(request: HttpRequest, member: Membership) -> HttpResponse:
     scored = [case for case in _readable(member).order_by("label", "pk") if case.outcomes.all()]
     audit.record_each(member, "case.export", scored)
-    return HttpResponse(
-        as_csv(scored),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, "outcome-scores.csv")},
-    )
+    return attachment(as_csv(scored), "outcome-scores.csv")
 
 
 @requires(Permission.VIEW_SESSIONS)

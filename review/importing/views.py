@@ -13,7 +13,6 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_POST
 
 from counseling.models import Session, Turn
@@ -40,6 +39,7 @@ from review.transcripts.placeholders import Proposal
 from sage_web.accounts.access import View, requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.attachments import attachment
 from sage_web.saving import background_save, changes_in, saved
 
 SESSIONS_A_PAGE = 25
@@ -289,12 +289,7 @@ def _chosen(request: HttpRequest, member: Membership) -> QuerySet[Session]:
 
 
 def _download(what: str, lines: str) -> HttpResponse:
-    name = f"sage-{what}-{timezone.localdate()}.jsonl"
-    return HttpResponse(
-        lines,
-        content_type="application/jsonl; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    return attachment(lines, f"sage-{what}-{timezone.localdate()}.jsonl")
 
 
 def _session_id(request: HttpRequest) -> UUID:

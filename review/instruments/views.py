@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from review.instruments import actions, drafts, files
@@ -17,6 +16,7 @@ from review.instruments.schema import Definition
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.attachments import attachment
 from sage_web.saving import background_save, changes_in, saved
 
 UNSAVED = "Draft saved, not yet a version"
@@ -106,6 +106,4 @@ def save_draft(request: HttpRequest, member: Membership, draft_id: UUID) -> Http
 @requires(Permission.EDIT_INSTRUMENTS)
 def download(request: HttpRequest, member: Membership, instrument_id: UUID) -> HttpResponse:
     found = get_object_or_404(member.team.instruments, pk=instrument_id)
-    disposition = content_disposition_header(True, f"{found.slug}-v{found.version}.yaml")
-    headers = {"Content-Disposition": disposition}
-    return HttpResponse(files.dump(found.definition), "application/yaml", headers=headers)
+    return attachment(files.dump(found.definition), f"{found.slug}-v{found.version}.yaml")

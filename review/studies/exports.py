@@ -18,19 +18,16 @@ from sage_web.accounts.models import Membership
 @dataclass(frozen=True)
 class Format:
     filename: str
-    content_type: str
     write: Callable[[Membership, Study], str]
     quotes_sessions: bool = False
 
 
 FORMATS = {
-    "csv": Format("ratings.csv", "text/csv", lambda viewer, study: ratings_csv(study)),
-    "codebook": Format("codebook.csv", "text/csv", lambda viewer, study: codebook_csv(study)),
-    "models": Format("model-ratings.csv", "text/csv", lambda _, study: model_ratings_csv(study)),
-    "jsonl": Format("study.jsonl", "application/jsonl", study_jsonl, quotes_sessions=True),
-    "codes": Format(
-        "codes.csv", "text/csv", lambda _, study: codes_csv(study), quotes_sessions=True
-    ),
+    "csv": Format("ratings.csv", lambda viewer, study: ratings_csv(study)),
+    "codebook": Format("codebook.csv", lambda viewer, study: codebook_csv(study)),
+    "models": Format("model-ratings.csv", lambda _, study: model_ratings_csv(study)),
+    "jsonl": Format("study.jsonl", study_jsonl, quotes_sessions=True),
+    "codes": Format("codes.csv", lambda _, study: codes_csv(study), quotes_sessions=True),
 }
 
 

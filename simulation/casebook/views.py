@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 
 from counseling.models import Session
 from counseling.reads import get_session
@@ -17,6 +16,7 @@ from sage_web.accounts import audit
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.attachments import attachment
 from sage_web.jobs.models import Job
 from simulation.casebook import actions, outlines
 from simulation.casebook.forms import ImportForm, IntakeCorrectionForm, PartForm
@@ -150,12 +150,7 @@ def export(request: HttpRequest, member: Membership, client_id: UUID) -> HttpRes
     if (version := _version(request, client)) is None:
         raise Http404
     audit.record(member, "client.export", client, version=version.number)
-    disposition = content_disposition_header(True, f"client-{client.pk}-{version.number}.json")
-    return HttpResponse(
-        write_export(version.person),
-        "application/json",
-        headers={"Content-Disposition": disposition},
-    )
+    return attachment(write_export(version.person), f"client-{client.pk}-{version.number}.json")
 
 
 @requires(Permission.SIMULATE)

@@ -14,7 +14,8 @@ from django.views.decorators.http import require_POST
 
 from sage_web.accounts import audit
 from sage_web.accounts.access import current_member
-from sage_web.research import TeamAdmin, attachment, job_state, site
+from sage_web.attachments import attachment
+from sage_web.research import TeamAdmin, job_state, site
 from simulation.clients.at_risk import people_at_risk
 from simulation.evaluation.results import MEASURES, Outcome, Results
 from simulation.evaluation.tables import FILES

@@ -17,7 +17,8 @@ from counseling.language.hub import ModelError
 from counseling.models import Policy
 from counseling.policies import installed_policy
 from sage_web.accounts.access import current_member
-from sage_web.research import TeamAdmin, attachment, job_state, site
+from sage_web.attachments import attachment
+from sage_web.research import TeamAdmin, job_state, site
 from simulation.charts import COLOURS, Chart
 from simulation.models import Experiment, Training
 from simulation.policies.actions import launch_training, use_in_chat

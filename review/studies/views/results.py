@@ -5,7 +5,6 @@ from uuid import UUID
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from review.models.studies import Study
@@ -16,6 +15,7 @@ from review.studies.responses import responses, variables
 from review.studies.results import study_results
 from review.studies.views.leading import leads
 from sage_web.accounts.models import Membership
+from sage_web.attachments import attachment
 
 
 @leads
@@ -46,10 +46,5 @@ def answers(request: HttpRequest, member: Membership, study: Study, part_id: UUI
 def download(request: HttpRequest, member: Membership, study: Study, format: str) -> HttpResponse:
     if format not in FORMATS:
         raise Http404
-    kind = FORMATS[format]
-    name = f"{slugify(study.title, allow_unicode=True)[:80] or 'sage'}-{kind.filename}"
-    return HttpResponse(
-        export_study(actor=member, study=study, format=format, ask=True),
-        content_type=f"{kind.content_type}; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    name = f"{slugify(study.title, allow_unicode=True)[:80] or 'sage'}-{FORMATS[format].filename}"
+    return attachment(export_study(actor=member, study=study, format=format, ask=True), name)

@@ -7,7 +7,6 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
@@ -24,6 +23,7 @@ from review.terms.views.finding import find_term
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.attachments import attachment
 
 PAGE_SIZE = 15
 
@@ -114,11 +114,7 @@ def download(request: HttpRequest, member: Membership, term_id: UUID, table: str
     if table not in TABLES:
         raise Http404
     name = f"{slugify(term.name, allow_unicode=True) or 'term'}-{table}.csv"
-    return HttpResponse(
-        export_table(actor=member, term=term, name=table),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    return attachment(export_table(actor=member, term=term, name=table), name)
 
 
 def _asked_for(request: HttpRequest, member: Membership, term: Term) -> list[Enrolment]:
