@@ -8,7 +8,7 @@ from counseling.language.hub import ModelError
 from review.importing import drafts
 from review.importing.duplicates import digest
 from review.importing.planning import make_plan
-from review.importing.storing import Arrival, store
+from review.importing.storing import IncomingSession, store
 from review.models.imports import Upload
 from review.recordings.actions import attach
 from review.recordings.erasing import erase_due
@@ -62,12 +62,12 @@ def store_upload(job: Job) -> Steps:
     for start in range(upload.next_session, len(sessions), STORE_BATCH):
         yield Progress(start, len(sessions))
         batch = sessions[start : start + STORE_BATCH]
-        arrivals = [Arrival(deidentify(s.final), s.fingerprint, s.therapist) for s in batch]
+        incoming = [IncomingSession(deidentify(s.final), s.fingerprint, s.therapist) for s in batch]
         with transaction.atomic():
             mine = Upload.objects.filter(pk=upload.pk, next_session=start)
             if not mine.update(next_session=start + len(batch)):
                 return  # It was discarded, or another worker took it over.
-            stored = store(actor=upload.owner, arrivals=arrivals)
+            stored = store(actor=upload.owner, incoming=incoming)
             upload.sessions.add(*stored)
             if recording := upload.recordings.first():  # then there is one session
                 attach(actor=upload.owner, recording=recording, session=stored[0])

@@ -8,9 +8,9 @@ class SimulationConfig(AppConfig):
 
     def ready(self) -> None:
         from counseling.chat.partners import PARTNERS
-        from counseling.records.deleting import TIES
+        from counseling.records.deleting import DEPENDENT_WORK
+        from simulation.dependent_work import practice_of, runs_of
         from simulation.practice.partner import NAME, PARTNER
-        from simulation.ties import practice_of, runs_of
 
         PARTNERS[NAME] = PARTNER
-        TIES.extend([runs_of, practice_of])
+        DEPENDENT_WORK.extend([runs_of, practice_of])

@@ -63,7 +63,7 @@ def open_study(lead: Membership, raters: list[Membership], items: int) -> list[s
 
 
 def job_states() -> dict[str, str]:
-    return dict(Job.objects.filter(helps=None).values_list("kind", "state"))
+    return dict(Job.objects.filter(main_job=None).values_list("kind", "state"))
 
 
 def simulated_turns() -> int:

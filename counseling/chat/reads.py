@@ -31,7 +31,7 @@ def chats_open_to(viewer: Membership) -> QuerySet[Chat]:
 
 
 @dataclass(frozen=True)
-class Row:
+class ShownTurn:
     turn: Turn
     opens_stage: bool
     goal: Score | None
@@ -102,7 +102,7 @@ def snapshot(viewer: Membership, chat: Chat) -> dict[str, Any]:
     }
 
 
-def _rows(turns: list[Turn]) -> list[Row]:
+def _rows(turns: list[Turn]) -> list[ShownTurn]:
     rows, stage, tries = [], None, 0
     for turn in turns:
         scores = {score.kind: score for score in turn.scores.all()}
@@ -110,5 +110,5 @@ def _rows(turns: list[Turn]) -> list[Row]:
         if opens_stage:
             stage, tries = turn.stage, 0
         tries += turn.role == Turn.Role.COUNSELOR and not turn.aside and not turn.replaced
-        rows.append(Row(turn, opens_stage, scores.get("goal"), scores.get("risk"), tries))
+        rows.append(ShownTurn(turn, opens_stage, scores.get("goal"), scores.get("risk"), tries))
     return rows

@@ -15,7 +15,7 @@ from sage_web.leftovers import erase_leftovers
 
 
 @dataclass(frozen=True)
-class Tie:
+class DependentWork:
     """Other people's work that a session is part of."""
 
     name: str
@@ -24,13 +24,13 @@ class Tie:
     obstacle: str = ""  # why the session cannot go yet
 
 
-TIES: list[Callable[[Session], Iterable[Tie]]] = []  # other apps add to this
+DEPENDENT_WORK: list[Callable[[Session], Iterable[DependentWork]]] = []  # other apps add to this
 ON_DELETION: list[Callable[[Session], object]] = []  # and to this, to mend what counted it
 AFTER_DELETION: list[Callable[[], object]] = []  # and to this, to remove the files that they keep
 
 
-def ties_of(session: Session) -> list[Tie]:
-    return [tie for find in TIES for tie in find(session)]
+def work_depending_on(session: Session) -> list[DependentWork]:
+    return [work for find in DEPENDENT_WORK for work in find(session)]
 
 
 def may_delete(member: Membership, session: Session) -> bool:
@@ -40,12 +40,12 @@ def may_delete(member: Membership, session: Session) -> bool:
     return member.can(Permission.DELETE_ANY_SESSION) or (
         member.can(Permission.VIEW_SESSIONS)
         and session.owner_id == member.pk
-        and not (session.has_alert or session.is_example or ties_of(session))
+        and not (session.has_alert or session.is_example or work_depending_on(session))
     )
 
 
 def obstacles(session: Session) -> list[str]:
-    found = [tie.obstacle for tie in ties_of(session) if tie.obstacle]
+    found = [work.obstacle for work in work_depending_on(session) if work.obstacle]
     chat = Chat.objects.filter(session=session).first()
     if chat and session.in_progress and session.owner and session.owner.can(Permission.CHAT):
         found.append("The chat is still open. Its owner must end it first.")

@@ -79,7 +79,7 @@ class SessionCard:
     name: str
     is_readable: bool
     may_delete: bool
-    ties: list[deleting.Tie]
+    dependents: list[deleting.DependentWork]
     obstacles: list[str]
 
     @classmethod
@@ -91,7 +91,7 @@ class SessionCard:
             history.session_names(member, {str(session.pk)})[str(session.pk)],
             is_readable,
             may_delete,
-            deleting.ties_of(session) if may_delete else [],
+            deleting.work_depending_on(session) if may_delete else [],
             deleting.obstacles(session) if may_delete else [],
         )
 

@@ -26,7 +26,7 @@ _WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
 _CELL_ERROR = re.compile(r"#[a-z/0]{3,5}[!?]")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
-Row = tuple[int, Sequence[str]]  # its line, and its cells
+NumberedCells = tuple[int, Sequence[str]]  # its line, and its cells
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -67,7 +67,7 @@ class Sheet:
             raise SheetError(problem, self._line)
         return places[0]
 
-    def rows(self, where: Mapping[str, str]) -> Iterator[Row]:
+    def rows(self, where: Mapping[str, str]) -> Iterator[NumberedCells]:
         """Those whose columns hold what `where` asks. They can be read once."""
         wanted = [(self.column(name), name_key(text)) for name, text in where.items()]
         width = len(self._header)
@@ -108,7 +108,7 @@ def _found(names: Iterable[str], cells: Iterable[str]) -> int:
     return len(set(names) & set(map(name_key, cells)))
 
 
-def _workbook_rows(data: bytes) -> Iterator[Row]:
+def _workbook_rows(data: bytes) -> Iterator[NumberedCells]:
     from review.transcripts import files  # slow to import, and CSV needs none of it
 
     if table := files.parse("ratings.xlsx", data).table:
@@ -117,7 +117,7 @@ def _workbook_rows(data: bytes) -> Iterator[Row]:
         raise ValueError("This is not a table. Save the ratings as CSV.")
 
 
-def _text_rows(data: bytes, needed: Sequence[str]) -> Iterator[Row]:
+def _text_rows(data: bytes, needed: Sequence[str]) -> Iterator[NumberedCells]:
     """Unlike a transcript's, this header is known, and the rows can run to millions."""
     try:
         text = decode(data)

@@ -18,7 +18,7 @@ _OFFERED = (Turn.Role.COUNSELOR, Turn.Role.CLIENT, Turn.Role.OTHER)
 
 
 @dataclass(frozen=True)
-class Row:
+class EditableTurn:
     turn: Turn
     settled: str  # why the viewer cannot change it, if they cannot
 
@@ -32,9 +32,9 @@ class Row:
         return highlight(self.turn.text, (), doubtful)
 
 
-def rows(viewer: Membership, session: Session, turns: QuerySet[Turn]) -> list[Row]:
+def rows(viewer: Membership, session: Session, turns: QuerySet[Turn]) -> list[EditableTurn]:
     settled = rules.settled_turns(viewer, session)
-    return [Row(turn, settled.get(turn.pk, "")) for turn in turns]
+    return [EditableTurn(turn, settled.get(turn.pk, "")) for turn in turns]
 
 
 def turns_by_voice(turns: Iterable[Turn]) -> dict[Voice, list[Turn]]:

@@ -12,7 +12,7 @@ from counseling.models import Session
 from review.importing import drafts
 from review.importing.drafts import Draft, FileDraft, Options, SessionDraft, Sound
 from review.importing.forms import PreviewForm, ProposalsForm, SessionForm, shown_in
-from review.importing.planning import Plan, SessionPlan, make_plan
+from review.importing.planning import ImportPlan, SessionPlan, make_plan
 from review.models.imports import Upload
 from review.recordings import heard, limits
 from review.recordings.actions import check_attachable
@@ -89,7 +89,9 @@ def sort_voices(*, actor: Membership, upload: Upload, speakers: int) -> None:
             heard.write_transcript(upload, draft)
 
 
-def choose_options(*, actor: Membership, upload: Upload, plan: Plan, changes: Changes) -> Merged:
+def choose_options(
+    *, actor: Membership, upload: Upload, plan: ImportPlan, changes: Changes
+) -> Merged:
     """Saves the preview's options and its speakers' roles."""
     with _editing(actor, upload) as draft:
         form_for = partial(PreviewForm, member=actor, plan=replace(plan, draft=draft))

@@ -13,7 +13,7 @@ from django.utils.html import escape
 from counseling.engine.utterances import Speaker, Utterance
 from counseling.models import Turn
 from review.importing.drafts import Details, Options, SessionDraft
-from review.importing.planning import FilePlan, Plan, SessionPlan, Voice
+from review.importing.planning import FilePlan, ImportPlan, SessionPlan, Voice
 from review.importing.storing import possible_therapists
 from review.recordings.limits import STATED
 from review.transcripts import limits
@@ -156,7 +156,7 @@ class PreviewForm(_SessionFields):
         help_text="Sage proposes names, places, dates, phone numbers and addresses. You confirm.",
     )
 
-    def __init__(self, data: _Data, *, member: Membership, plan: Plan) -> None:
+    def __init__(self, data: _Data, *, member: Membership, plan: ImportPlan) -> None:
         super().__init__(data, initial=dict(plan.draft.options))
         self.plan = plan
         self.offer_therapists(member, "Not a member of this team")

@@ -79,7 +79,7 @@ class FilePlan:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     draft: Draft
     files: list[FilePlan]
     sessions: list[SessionPlan]
@@ -151,7 +151,7 @@ class Plan:
         return self.draft.proposed_for == self.digest
 
 
-def make_plan(upload: Upload) -> Plan:
+def make_plan(upload: Upload) -> ImportPlan:
     draft = drafts.load(upload)
     # A person who is the counselor in one file is taken to be the counselor in the others.
     known = {
@@ -176,7 +176,7 @@ def make_plan(upload: Upload) -> Plan:
             sessions += planned
         except TranscriptError as error:
             file_plans.append(FilePlan(key, file.name, document.table, str(error)))
-    return Plan(draft, file_plans, _mark_duplicates(upload, sessions, draft.options))
+    return ImportPlan(draft, file_plans, _mark_duplicates(upload, sessions, draft.options))
 
 
 def _session(

@@ -27,7 +27,7 @@ LABEL = 200  # characters that the database keeps of a name or a code
 
 
 @dataclass(frozen=True)
-class Arrival:
+class IncomingSession:
     """The fingerprint is of the text as it came, before any de-identification."""
 
     transcript: Dialogue
@@ -44,20 +44,20 @@ def possible_therapists(member: Membership) -> QuerySet[Membership]:
 
 
 def store_transcripts(*, actor: Membership, transcripts: Sequence[Dialogue]) -> list[Session]:
-    return store(actor=actor, arrivals=[Arrival(t, fingerprint(t)) for t in transcripts])
+    return store(actor=actor, incoming=[IncomingSession(t, fingerprint(t)) for t in transcripts])
 
 
 @transaction.atomic
-def store(*, actor: Membership, arrivals: Sequence[Arrival]) -> list[Session]:
+def store(*, actor: Membership, incoming: Sequence[IncomingSession]) -> list[Session]:
     """Stores the sessions, in this order, and queues their screening for risk."""
     actor.require(Permission.IMPORT)
     allowed = {None, *possible_therapists(actor).values_list("pk", flat=True)}
-    if any(arrival.therapist not in allowed for arrival in arrivals):
+    if any(arriving.therapist not in allowed for arriving in incoming):
         raise PermissionDenied
-    labels = {_session(actor, each): each.transcript.case_label[:LABEL] for each in arrivals}
+    labels = {_session(actor, each): each.transcript.case_label[:LABEL] for each in incoming}
     file_new(labels)
     sessions = Session.objects.bulk_create(list(labels))
-    spoken = [list(map(_to_screen_again, arrival.transcript.turns)) for arrival in arrivals]
+    spoken = [list(map(_to_screen_again, arriving.transcript.turns)) for arriving in incoming]
     turns = store_turns((session, 0, said) for session, said in zip(sessions, spoken, strict=True))
     annotations = [
         row
@@ -71,14 +71,14 @@ def store(*, actor: Membership, arrivals: Sequence[Arrival]) -> list[Session]:
     return sessions
 
 
-def _session(actor: Membership, arrival: Arrival) -> Session:
+def _session(actor: Membership, arriving: IncomingSession) -> Session:
     return to_session(
-        arrival.transcript,
+        arriving.transcript,
         team_id=actor.team_id,
         owner=actor,
-        therapist_id=arrival.therapist,
+        therapist_id=arriving.therapist,
         source=Session.Source.IMPORTED,
-        fingerprint=arrival.fingerprint,
+        fingerprint=arriving.fingerprint,
         client_key="",  # with one it would be no upload, and open to the whole team
     )
 

@@ -28,7 +28,7 @@ from review.importing.forms import (
     SessionForm,
     UploadForm,
 )
-from review.importing.planning import Plan, SessionPlan, make_plan
+from review.importing.planning import ImportPlan, SessionPlan, make_plan
 from review.importing.unfinished import Unfinished, unfinished_uploads
 from review.models.annotations import Annotation
 from review.models.imports import Upload
@@ -84,11 +84,15 @@ def in_preview(view: Callable[..., HttpResponse]) -> View:
 
 @require_GET
 @in_preview
-def preview(request: HttpRequest, member: Membership, upload: Upload, plan: Plan) -> HttpResponse:
+def preview(
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan
+) -> HttpResponse:
     return _preview(request, member, upload, plan)
 
 
-def _preview(request: HttpRequest, member: Membership, upload: Upload, plan: Plan) -> HttpResponse:
+def _preview(
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan
+) -> HttpResponse:
     form = PreviewForm(None, member=member, plan=plan)
     page = Paginator(plan.sessions, SESSIONS_A_PAGE).get_page(request.GET.get("page"))
     counts = range(1, MAX_SPEAKERS + 1)
@@ -97,7 +101,9 @@ def _preview(request: HttpRequest, member: Membership, upload: Upload, plan: Pla
 
 @require_POST
 @in_preview
-def voices(request: HttpRequest, member: Membership, upload: Upload, plan: Plan) -> HttpResponse:
+def voices(
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan
+) -> HttpResponse:
     if (form := VoicesForm(request.POST)).is_valid():
         actions.sort_voices(actor=member, upload=upload, speakers=form.cleaned_data["speakers"])
     return redirect(upload)
@@ -106,7 +112,7 @@ def voices(request: HttpRequest, member: Membership, upload: Upload, plan: Plan)
 @background_save
 @in_preview
 def save_preview(
-    request: HttpRequest, member: Membership, upload: Upload, plan: Plan
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan
 ) -> HttpResponse:
     changes = changes_in(request)
     merged = actions.choose_options(actor=member, upload=upload, plan=plan, changes=changes)
@@ -122,7 +128,7 @@ def save_preview(
 
 @in_preview
 def columns(
-    request: HttpRequest, member: Membership, upload: Upload, plan: Plan, key: int
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan, key: int
 ) -> HttpResponse:
     file = next((file for file in plan.files if file.key == key), None)
     if not (file and file.table):
@@ -139,7 +145,7 @@ def columns(
 @require_GET
 @in_preview
 def session(
-    request: HttpRequest, member: Membership, upload: Upload, plan: Plan, key: int, index: int
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan, key: int, index: int
 ) -> HttpResponse:
     planned, page = _session_page(request, plan, key, index)
     chosen = plan.draft.files[key].sessions.get(index, SessionDraft())
@@ -152,7 +158,7 @@ def session(
 @background_save
 @in_preview
 def save_session(
-    request: HttpRequest, member: Membership, upload: Upload, plan: Plan, key: int, index: int
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan, key: int, index: int
 ) -> HttpResponse:
     planned, page = _session_page(request, plan, key, index)
     merged = actions.describe_session(
@@ -163,7 +169,7 @@ def save_session(
 
 
 def _session_page(
-    request: HttpRequest, plan: Plan, key: int, index: int
+    request: HttpRequest, plan: ImportPlan, key: int, index: int
 ) -> tuple[SessionPlan, "Page[int]"]:
     planned = next((s for s in plan.sessions if (s.file_key, s.index) == (key, index)), None)
     if planned is None:
@@ -174,7 +180,7 @@ def _session_page(
 
 @in_preview
 def identifiers(
-    request: HttpRequest, member: Membership, upload: Upload, plan: Plan
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan
 ) -> HttpResponse:
     if not plan.draft.options.deidentify:
         return redirect(upload)
@@ -197,7 +203,7 @@ def identifiers(
 @background_save
 @in_preview
 def save_proposals(
-    request: HttpRequest, member: Membership, upload: Upload, plan: Plan
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan
 ) -> HttpResponse:
     first = (_proposals_page(request, plan).number - 1) * PROPOSALS_A_PAGE
     merged = actions.correct_proposals(
@@ -213,7 +219,7 @@ def save_proposals(
     return saved(merged, url=_confirm(member, upload) if is_done else None)
 
 
-def _proposals_page(request: HttpRequest, plan: Plan) -> "Page[Proposal]":
+def _proposals_page(request: HttpRequest, plan: ImportPlan) -> "Page[Proposal]":
     proposals = plan.draft.corrected_proposals()
     return Paginator(proposals, PROPOSALS_A_PAGE).get_page(request.GET.get("page"))
 
@@ -221,7 +227,7 @@ def _proposals_page(request: HttpRequest, plan: Plan) -> "Page[Proposal]":
 @require_POST
 @in_preview
 def remove_file(
-    request: HttpRequest, member: Membership, upload: Upload, plan: Plan, key: int
+    request: HttpRequest, member: Membership, upload: Upload, plan: ImportPlan, key: int
 ) -> HttpResponse:
     actions.remove_file(actor=member, upload=upload, key=key)
     return redirect(upload)

@@ -14,7 +14,7 @@ MAX_TEXT = 20_000
 
 
 @dataclass(frozen=True)
-class Row:
+class QuestionField:
     """A question with its field, for the template."""
 
     question: Likert | Choice | Text
@@ -44,9 +44,9 @@ class AnswerForm(forms.Form):
         for question in definition.questions:
             self.fields[question.key] = _field(question, required=question.required and not draft)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[QuestionField]:
         for question in self.definition.questions:
-            yield Row(question, self[question.key], _options(question))
+            yield QuestionField(question, self[question.key], _options(question))
 
     @property
     def answers(self) -> dict[str, int | str | None]:

@@ -17,7 +17,7 @@ from review.instruments.problems import problems
 from review.instruments.schema import Choice, Definition, Likert, Text
 from sage_web.drafts import Merged, Value
 
-Row = dict[str, Any]
+TypedFields = dict[str, Any]
 Fields = Mapping[str, Value]
 NUMBERED_LINE = re.compile(r"^[ \t]*([-+]?\d{1,3})[ \t]*=", re.MULTILINE)
 
@@ -172,7 +172,7 @@ class Editor(forms.Form):
                 self.add_error(self._field_at(problem.place), problem.sentence)
             return None
 
-    def _row(self, prefix: str) -> Row:
+    def _row(self, prefix: str) -> TypedFields:
         own = {
             name.rpartition("-")[2]: value
             for name, value in self.cleaned_data.items()
@@ -256,7 +256,7 @@ def _points(lines: list[str]) -> list[Numbered]:
     return points[::-1] if points[0].value > points[-1].value else points
 
 
-def _scale(points: list[Numbered], anchors: str) -> list[Row]:
+def _scale(points: list[Numbered], anchors: str) -> list[TypedFields]:
     _, *parts = NUMBERED_LINE.split(anchors)
     described = {int(n): words.strip() for n, words in zip(parts[::2], parts[1::2], strict=True)}
     if (anchors and not NUMBERED_LINE.match(anchors)) or described.keys() - dict(points).keys():
@@ -264,7 +264,7 @@ def _scale(points: list[Numbered], anchors: str) -> list[Row]:
     return [{"value": v, "label": label, "anchor": described.get(v, "")} for v, label in points]
 
 
-def _question(row: Row, key: str) -> Row:
+def _question(row: TypedFields, key: str) -> TypedFields:
     common = {"key": key} | {name: row[name] for name in ("type", "text", "help", "required")}
     match row["type"]:
         case "likert":
@@ -276,7 +276,7 @@ def _question(row: Row, key: str) -> Row:
             return common | {"valence": row["valence"] or None, "about": row["about"] or None}
 
 
-def _question_row(question: Likert | Choice | Text) -> Row:
+def _question_row(question: Likert | Choice | Text) -> TypedFields:
     row = question.model_dump(exclude={"scale"}) | {"required": ["on"] * question.required}
     if isinstance(question, Likert):
         row["options"] = "\n".join(map(str, question.scale))

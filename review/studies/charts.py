@@ -12,7 +12,7 @@ from plotly.colors import qualitative, sample_colorscale
 from review.models.studies import Part
 from review.studies.ranking import Ranking
 from review.studies.results import CommentCount, Finding, PartResults, Summary
-from review.studies.validity import Cell, Row
+from review.studies.validity import Cell, QuestionValidity
 
 Trace = dict[str, Any]
 
@@ -154,7 +154,7 @@ def ranking_chart(ranking: Ranking) -> Chart:
     return Chart(f"{name}, with its 95% interval", {"data": [trace], "layout": layout})
 
 
-def scatter(row: Row, cell: Cell) -> Chart:
+def scatter(row: QuestionValidity, cell: Cell) -> Chart:
     """A point for each item."""
     trace = {
         "type": "scatter",

@@ -55,7 +55,7 @@ class PartPlan:
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     """`problems` keep the study from opening; `warnings` do not."""
 
     raters: list[Rater]
@@ -69,12 +69,12 @@ class Plan:
         return sorted(Counter(candidate.condition for candidate in self.sample).items())
 
 
-def plan_study(study: Study) -> Plan:
+def plan_study(study: Study) -> StudyPlan:
     parts = list(study.parts.select_related("instrument"))
     raters = list(study.raters.select_related("member__user").order_by("member__joined_at"))
     _random(study, "raters").shuffle(raters)
     sample, spare = _sample(study, parts)
-    plan = Plan(raters, sample)
+    plan = StudyPlan(raters, sample)
     plan.problems.extend(_problems(study, plan, parts))
     if plan.problems:
         return plan
@@ -187,7 +187,7 @@ def _draw_items(
     return [Item(part=part, excerpts=excerpts) for excerpts in drawn[:count]]  # type: ignore[misc]
 
 
-def _problems(study: Study, plan: Plan, parts: list[Part]) -> Iterator[str]:
+def _problems(study: Study, plan: StudyPlan, parts: list[Part]) -> Iterator[str]:
     if not plan.sample and study.sampling == Study.Sampling.CLIENTS:
         yield "No session has a client or case label. Sample sessions instead, under Settings."
     elif not plan.sample:
@@ -206,7 +206,7 @@ def _problems(study: Study, plan: Plan, parts: list[Part]) -> Iterator[str]:
         yield "Add a part in which sessions are rated."
 
 
-def _design_warnings(study: Study, plan: Plan) -> Iterator[str]:
+def _design_warnings(study: Study, plan: StudyPlan) -> Iterator[str]:
     preset, raters = PRESETS.get(study.preset), len(plan.raters)
     if preset and preset.raters and preset.raters != raters:
         yield f"{preset.name} has {preset.raters} raters, and this study has {raters}."
@@ -243,7 +243,7 @@ def _design_warnings(study: Study, plan: Plan) -> Iterator[str]:
             yield f"{name} leaves out {len(plan.sample) - len(used)} of the sessions, which {why}."
 
 
-def _blinding_warnings(study: Study, plan: Plan) -> Iterator[str]:
+def _blinding_warnings(study: Study, plan: StudyPlan) -> Iterator[str]:
     if insiders := [str(r.member) for r in plan.raters if has_access(study, r)]:
         yield (
             f"{', '.join(sorted(insiders))} can open these sessions in another role, and may "

@@ -10,16 +10,16 @@ from django.db import models
 
 from sage_web.drafts import Change, merge
 
-Row = TypeVar("Row", bound=models.Model)
+Stored = TypeVar("Stored", bound=models.Model)
 _SEEN = pydantic.TypeAdapter(dict[str, str])
 
 
-class MergingForm(forms.ModelForm[Row]):
+class MergingForm(forms.ModelForm[Stored]):
     """Merges as a draft does, so an older tab undoes nothing. A clash is shown, and not stored."""
 
     seen = forms.CharField(required=False, widget=forms.HiddenInput)  # the fields, as first drawn
 
-    def __init__(self, data: Any, *, instance: Row) -> None:
+    def __init__(self, data: Any, *, instance: Stored) -> None:
         super().__init__(data, instance=instance)
         seen = stored = {name: _posted(value) for name, value in self.initial.items()}
         self.initial["seen"] = json.dumps(stored)

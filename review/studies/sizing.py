@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from review.analysis.power import pairs_needed, sessions_needed
-from review.studies.design import Plan
+from review.studies.design import StudyPlan
 
 RATERS = (1, 2, 3)  # of each item
 EFFECTS = {
@@ -22,7 +22,7 @@ class Sizing:
     raters: tuple[int, ...] = RATERS
 
 
-def sizing(plan: Plan) -> Sizing:
+def sizing(plan: StudyPlan) -> Sizing:
     sizes = Counter(candidate.condition for candidate in plan.sample)
     count = max(len(sizes), 2)
     needs = {label: [sessions_needed(d, n, count) for n in RATERS] for label, d in EFFECTS.items()}

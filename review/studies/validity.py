@@ -69,7 +69,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Row:
+class QuestionValidity:
     variable: Variable
     cells: list[Cell]
     ceiling: Figure
@@ -83,7 +83,7 @@ class Row:
 class PartValidity:
     part: Part
     columns: list[Column]
-    rows: list[Row]
+    rows: list[QuestionValidity]
 
 
 def study_validity(study: Study) -> list[PartValidity]:
@@ -193,7 +193,7 @@ def imported_scores(given: list[Response], questions: list[str]) -> list[Column]
     return columns
 
 
-def _row(variable: Variable, given: list[Response], columns: list[Column]) -> Row:
+def _row(variable: Variable, given: list[Response], columns: list[Column]) -> QuestionValidity:
     key = variable.key
     units = defaultdict(list)
     for response in given:
@@ -211,7 +211,7 @@ def _row(variable: Variable, given: list[Response], columns: list[Column]) -> Ro
             cells.append(compare(column, key, {u: (said[u], units[u]) for u in units if u in said}))
         else:
             cells.append(Cell(column, None, {}))
-    return Row(variable, cells, ceiling(key, list(units.values())))
+    return QuestionValidity(variable, cells, ceiling(key, list(units.values())))
 
 
 Paired = Mapping[

@@ -24,7 +24,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Row:
+class QuestionAnswers:
     question: Likert | Choice | Text
     answers: list[Answer]
 
@@ -45,7 +45,7 @@ class Row:
 class Comparison:
     instrument: Instrument
     assessments: list[Assessment]
-    rows: list[Row]
+    rows: list[QuestionAnswers]
     totals: list[tuple[str, list[float | None]]]
     reopenable: Assessment | None
 
@@ -89,7 +89,7 @@ def _compare(
     instrument = assessments[0].instrument
     mine = (each for each in assessments if each.author == viewer and rules.can_reopen(each))
     rows = (
-        Row(question, [_answer(question, each, turns) for each in assessments])
+        QuestionAnswers(question, [_answer(question, each, turns) for each in assessments])
         for question in instrument.definition.questions
     )
     return Comparison(

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 
 from counseling.models import Session
-from review.instruments.answers import AnswerForm, Row
+from review.instruments.answers import AnswerForm, QuestionField
 from review.instruments.catalog import current_instruments
 from review.models.instruments import Instrument
 from review.models.supervision import Assessment
@@ -80,7 +80,7 @@ class AssessmentForm(AnswerForm):
             if (value := field.initial)
         }
 
-    def rows_with_evidence(self) -> Iterator[tuple[Row, forms.BoundField | None]]:
+    def rows_with_evidence(self) -> Iterator[tuple[QuestionField, forms.BoundField | None]]:
         for row in self.rows():
             name = f"{row.question.key}-turns"
             yield row, self[name] if name in self.fields else None

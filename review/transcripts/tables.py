@@ -19,7 +19,7 @@ _ELAN_TIME = re.compile(r"(?:begin time|end time|duration) - .*|file(?: path)?",
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     line: int
     cells: tuple[str, ...]
 
@@ -32,8 +32,8 @@ class Row:
 class Table:
     """A header with distinct names, and rows that are exactly as wide."""
 
-    header: Row
-    rows: tuple[Row, ...]
+    header: TableRow
+    rows: tuple[TableRow, ...]
     name: str = ""
     has_header: bool = True
     date: datetime.date | None = None  # from the lines around it
@@ -49,10 +49,10 @@ def tabulate(
     lines: Iterable[tuple[int, Iterable[str]]], *, name: str = "", header_first: bool = False
 ) -> Table:
     """Find the header among numbered rows of cells. Titles above it are left out."""
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     width = 0
     for line, cells in lines:
-        row = Row(line, tuple(map(tidy, cells)))
+        row = TableRow(line, tuple(map(tidy, cells)))
         if any(row.cells) and not all(map(_RULE.fullmatch, filter(None, row.cells))):
             rows.append(row)
             width = max(width, len(row.cells))
@@ -65,7 +65,7 @@ def tabulate(
         body = [row for row in rows[top + 1 :] if row.cells != header.cells]
     else:
         top = next(n for n, row in enumerate(rows) if row is header or any(row.cells[1:]))
-        header, body = Row(rows[top].line, ("",) * width), rows[top:]
+        header, body = TableRow(rows[top].line, ("",) * width), rows[top:]
     left_out = [Omission("Above the table", row.text, row.line) for row in rows[:top]]
     if has_header and not familiarity(header.cells):
         left_out.append(Omission("Read as the header", header.text, header.line))
@@ -73,7 +73,7 @@ def tabulate(
     return _by_speaker(Table(_named(header), fitted, name, has_header, left_out=tuple(left_out)))
 
 
-def _is_an_utterance(row: Row) -> bool:
+def _is_an_utterance(row: TableRow) -> bool:
     times = [cell for cell in row.cells if seconds(cell) is not None]
     if familiarity(row.cells) > 1 and not any(":" in time or "." in time for time in times):
         return False
@@ -81,20 +81,20 @@ def _is_an_utterance(row: Row) -> bool:
     return len(times) > 1 or ":" in "".join(times) or (has_role and not familiarity(row.cells))
 
 
-def _likeness_to_a_header(row: Row) -> tuple[bool, int, int]:
+def _likeness_to_a_header(row: TableRow) -> tuple[bool, int, int]:
     if (known := familiarity(row.cells)) > 1 and not _is_an_utterance(row):
         return bool(guess(row.cells).text), known, 0
     return False, 0, sum(map(bool, row.cells))
 
 
-def _named(header: Row) -> Row:
+def _named(header: TableRow) -> TableRow:
     names: dict[str, None] = {}
     for number, name in enumerate(header.cells, start=1):
         names[f"{name} (column {number})".strip() if not name or name in names else name] = None
-    return Row(header.line, tuple(names))
+    return TableRow(header.line, tuple(names))
 
 
-def _fit(row: Row, header: Row) -> Row:
+def _fit(row: TableRow, header: TableRow) -> TableRow:
     width = len(header.cells)
     if any(row.cells[width:]):
         raise TranscriptError(
@@ -102,7 +102,7 @@ def _fit(row: Row, header: Row) -> Row:
             "Put quotation marks around text that contains the separator.",
             line=row.line,
         )
-    return Row(row.line, row.cells[:width] + ("",) * (width - len(row.cells)))
+    return TableRow(row.line, row.cells[:width] + ("",) * (width - len(row.cells)))
 
 
 def _by_speaker(table: Table) -> Table:
@@ -114,13 +114,13 @@ def _by_speaker(table: Table) -> Table:
     if len(speakers) < 2 or guess(names).text:
         return table
 
-    def others(row: Row) -> list[str]:
+    def others(row: TableRow) -> list[str]:
         return [cell for n, cell in enumerate(row.cells) if n not in speakers]
 
     rows = tuple(
-        Row(row.line, (names[n], row.cells[n], *others(row)))
+        TableRow(row.line, (names[n], row.cells[n], *others(row)))
         for row in table.rows
         for n in [n for n in speakers if row.cells[n]] or speakers[:1]
     )
-    header = _named(Row(table.header.line, ("speaker", "text", *others(table.header))))
+    header = _named(TableRow(table.header.line, ("speaker", "text", *others(table.header))))
     return replace(table, header=header, rows=rows)

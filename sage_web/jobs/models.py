@@ -31,7 +31,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         ours = models.Q(team=member.team)
         if not member.can(Permission.MANAGE_TEAM):
             ours &= models.Q(started_by=member)
-        return self.filter(ours | models.Q(team=None), helps=None)
+        return self.filter(ours | models.Q(team=None), main_job=None)
 
 
 class Job(RandomIdModel):
@@ -60,7 +60,7 @@ class Job(RandomIdModel):
     stalled_at = models.DateTimeField(null=True)  # first postponed, since the last progress
     attempt = models.PositiveSmallIntegerField(default=0)  # how often it was asked for again
     # A shared job has one of these for each further worker, for as long as there is work for it.
-    helps = models.ForeignKey("self", models.CASCADE, null=True, related_name="helpers")
+    main_job = models.ForeignKey("self", models.CASCADE, null=True, related_name="helpers")
     seconds_worked = models.FloatField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     heartbeat_at = models.DateTimeField(default=timezone.now)

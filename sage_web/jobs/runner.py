@@ -83,7 +83,7 @@ def run_job(job_id: UUID | str) -> None:
     if released and state == Job.State.QUEUED:
         dispatch(job)
     elif released:
-        Job.objects.filter(Q(helps=job) | Q(pk=job.pk, helps__isnull=False)).delete()
+        Job.objects.filter(Q(main_job=job) | Q(pk=job.pk, main_job__isnull=False)).delete()
 
 
 def _postpone(job: Job, ours: JobQuerySet, reason: str) -> bool:
@@ -108,7 +108,7 @@ _task = app.task(run_job, name="sage.run_job")
 def _work(job: Job, claim: UUID) -> bool:
     """Whether the work is finished, rather than cancelled or at the end of its slice."""
     kind = KINDS[job.kind]
-    if kind.shared and not job.helps_id:
+    if kind.shared and not job.main_job_id:
         _recruit(job)
     started = time.monotonic()
     with closing(kind.work(job)) as steps:

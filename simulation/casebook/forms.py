@@ -11,7 +11,7 @@ from simulation.clients.files.d4 import read_d4
 from simulation.clients.files.documents import MAX_BYTES, FileError
 from simulation.clients.files.reading import read_export
 from simulation.clients.intake import OLDEST, YOUNGEST, Intake, Severity, load_intakes
-from simulation.clients.parts import Part, Tie, wording
+from simulation.clients.parts import Acquaintance, Part, wording
 from simulation.clients.person import WEIGHTS, Person, Recipe
 from simulation.models import Client
 
@@ -176,7 +176,7 @@ class PartForm(forms.Form):
         super().__init__(data)
         self._part = part
         self._values: dict[str, Any] = dict(wording(part))
-        if isinstance(part, Tie):
+        if isinstance(part, Acquaintance):
             self._values |= {"count": part.count, "familiarity": part.familiarity}
         for name, value in self._values.items():
             needed = bool(value) and type(part).model_fields[name].is_required()

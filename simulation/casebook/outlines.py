@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 
-from simulation.clients.parts import Belief, Chapter, CoreBelief, Event, Habits, Summary, Tie
+from simulation.clients.parts import (
+    Acquaintance,
+    Belief,
+    Chapter,
+    CoreBelief,
+    Event,
+    Habits,
+    Summary,
+)
 from simulation.clients.person import Network, Node, Person
 from simulation.clients.stages import LifeStage, life_stages
 
@@ -70,7 +78,7 @@ def periods(person: Person) -> list[Period]:
     return [period for period in every if period.chapter or period.episodes or period.network.ties]
 
 
-def tie_grid(shown: list[Period]) -> dict[str, list[list[Tie]]]:
+def tie_grid(shown: list[Period]) -> dict[str, list[list[Acquaintance]]]:
     """For each relationship, its ties in each period."""
     ties = [list(period.network.ties.values()) for period in shown]
     return {

@@ -23,7 +23,7 @@ from simulation.casebook.forms import ImportForm, IntakeCorrectionForm, PartForm
 from simulation.clients.editing import dependents
 from simulation.clients.files.reading import write_export
 from simulation.models import Client, ClientVersion
-from simulation.seats import version_of
+from simulation.roster import version_of
 
 TABS = {
     "profile": "Profile",

@@ -45,7 +45,7 @@ class Chapter(Record):
     experience: str
 
 
-class Tie(Record):
+class Acquaintance(Record):
     """A person or a group in the client's life at one stage."""
 
     kind: Literal["tie"] = "tie"
@@ -126,7 +126,16 @@ class Reaction(Record):
 
 
 Part = Annotated[
-    Traits | Habits | Summary | Chapter | Tie | CoreBelief | Belief | Event | Memory | Reaction,
+    Traits
+    | Habits
+    | Summary
+    | Chapter
+    | Acquaintance
+    | CoreBelief
+    | Belief
+    | Event
+    | Memory
+    | Reaction,
     Field(discriminator="kind"),
 ]
 

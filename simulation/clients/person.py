@@ -9,7 +9,15 @@ from pydantic import Field
 
 from counseling.engine.datafiles import Record
 from simulation.clients.intake import Intake
-from simulation.clients.parts import Memory, Part, Reaction, Tie, Traits, links, reaction_key
+from simulation.clients.parts import (
+    Acquaintance,
+    Memory,
+    Part,
+    Reaction,
+    Traits,
+    links,
+    reaction_key,
+)
 from simulation.clients.stages import LifeStage
 
 P = TypeVar("P", bound=Record)
@@ -56,7 +64,7 @@ class Node:
 class Network:
     """Equation 4's two terms, for one stage."""
 
-    ties: dict[str, Tie]
+    ties: dict[str, Acquaintance]
 
     @property
     def density(self) -> int:
@@ -102,7 +110,7 @@ class Person(Record):
         }
 
     def network(self, stage: LifeStage) -> Network:
-        return Network(self.each(Tie, stage))
+        return Network(self.each(Acquaintance, stage))
 
     def broken_links(self) -> list[str]:
         """The parts that point to one which is not there."""

@@ -13,7 +13,7 @@ from counseling.language.chat import ChatModel, Request, instruct
 from counseling.language.structured import Unreadable, ask
 from simulation.clients.generation.context import diagnosis, lines
 from simulation.clients.intake import DATA
-from simulation.clients.parts import Chapter, Summary, Tie
+from simulation.clients.parts import Acquaintance, Chapter, Summary
 from simulation.clients.person import Person
 from simulation.clients.retrieval import KEYWORD_MARGIN, MemoryType, Recalled, retrieve
 from simulation.clients.speech import speak
@@ -117,7 +117,9 @@ class EcasClient:
             known += "\n" + lines(
                 Name=person.traits.name,
                 Character=", ".join(person.traits.character),
-                People=", ".join(tie.who for tie in person.each(Tie, LifeStage.RECENT).values()),
+                People=", ".join(
+                    tie.who for tie in person.each(Acquaintance, LifeStage.RECENT).values()
+                ),
                 Summary=summary.persona_summary if summary and not intake.identity else "",
                 Recently=chapter.experience if chapter else "",
             )

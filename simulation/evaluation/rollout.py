@@ -15,8 +15,8 @@ from counseling.engine.screening import screen
 from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import at_once
 from counseling.language.hub import ModelError, Unreachable
+from simulation.clients.playable import PlayableClient
 from simulation.clients.profiles import load_cast
-from simulation.clients.seat import Seat
 
 COHORTS = 4  # while one is being scored, the others keep the chat model busy
 OPENING_STAGE = "Update"  # whose hint has a client say what has been happening
@@ -26,7 +26,7 @@ PAUSED = "The risk screen paused it."
 @dataclass(frozen=True)
 class Rollout:
     counselor: Counselor
-    client: Seat
+    client: PlayableClient
     dialogue: Dialogue
     faults: tuple[tuple[str, ...], ...] = ()  # for each reply, those of the sentences left out
     error: str = ""

@@ -8,7 +8,7 @@ from counseling.engine.intentions import load_intentions
 from counseling.textfiles import csv_text
 from simulation.evaluation.results import MEASURES, Comparison, Mean, Results
 
-Row = dict[str, str | float | None]
+ResultRow = dict[str, str | float | None]
 
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -25,7 +25,7 @@ _LATEX = {
 }
 
 
-def summary_rows(results: Results) -> list[Row]:
+def summary_rows(results: Results) -> list[ResultRow]:
     return [
         {
             "group": summary.group,
@@ -45,7 +45,7 @@ def summary_rows(results: Results) -> list[Row]:
     ]
 
 
-def comparison_rows(results: Results) -> list[Row]:
+def comparison_rows(results: Results) -> list[ResultRow]:
     return [
         {
             "group": comparison.group,
@@ -63,7 +63,7 @@ def comparison_rows(results: Results) -> list[Row]:
     ]
 
 
-def session_rows(results: Results) -> list[Row]:
+def session_rows(results: Results) -> list[ResultRow]:
     return [
         {
             "arm": outcome.arm,
@@ -77,7 +77,7 @@ def session_rows(results: Results) -> list[Row]:
     ]
 
 
-def intention_rows(results: Results) -> list[Row]:
+def intention_rows(results: Results) -> list[ResultRow]:
     names = [intention.name for intention in load_intentions()]
     return [
         {"group": group, "arm": arm, "stage": stage, **{n: Counter(chosen)[n] for n in names}}
@@ -86,11 +86,11 @@ def intention_rows(results: Results) -> list[Row]:
     ]
 
 
-def _bounds(interval: tuple[float, float] | None) -> Row:
+def _bounds(interval: tuple[float, float] | None) -> ResultRow:
     return dict(zip(["low", "high"], interval or (None, None), strict=True))
 
 
-def _csv(rows: Callable[[Results], list[Row]]) -> Callable[[Results], str]:
+def _csv(rows: Callable[[Results], list[ResultRow]]) -> Callable[[Results], str]:
     def write(results: Results) -> str:
         found = rows(results)
         return csv_text(list(found[0]) if found else [], (list(row.values()) for row in found))

@@ -8,7 +8,7 @@ from django.db import transaction
 from counseling.engine.dialogue import Dialogue
 from counseling.models import Session
 from counseling.policies import team_policies
-from counseling.records.deleting import delete_sessions, ties_of
+from counseling.records.deleting import delete_sessions, work_depending_on
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -17,9 +17,9 @@ from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Cell, Design
 from simulation.evaluation.usage import Usage
 from simulation.experiments.running import run_experiment
-from simulation.lab import ExperimentLab, current_conditions
 from simulation.labels import unused_label
 from simulation.models import Experiment, Trial
+from simulation.simulator import ExperimentSimulator, current_conditions
 from simulation.storing import catch_up, new_session
 
 
@@ -28,7 +28,7 @@ def launch_experiment(*, actor: Membership, experiment: Experiment, design: Desi
     """Saves a new experiment with its sessions still empty, and queues the job that fills them."""
     actor.require(Permission.SIMULATE)
     conditions = current_conditions(design.scorer, actor.team)
-    lab = ExperimentLab(conditions, design, team_policies(actor.team), actor.team)
+    simulator = ExperimentSimulator(conditions, design, team_policies(actor.team), actor.team)
     experiment.label = unused_label(actor.team, experiment.label)
     experiment.job = start_job(
         run_experiment,
@@ -36,7 +36,7 @@ def launch_experiment(*, actor: Membership, experiment: Experiment, design: Desi
         label=f"Simulating {experiment}",
         result_url=experiment.get_absolute_url(),
     )
-    _save(actor, experiment, design, conditions, lab.unplayed())
+    _save(actor, experiment, design, conditions, simulator.unplayed())
 
 
 @transaction.atomic
@@ -80,9 +80,10 @@ def delete_experiment(*, actor: Membership, experiment: Experiment) -> None:
         experiment.job.delete()
     Experiment.objects.filter(pk=experiment.pk).delete()
     for session in sessions:
-        if ties := ties_of(session):
+        if dependents := work_depending_on(session):
             raise ValidationError(
-                f"Other work depends on “{session}” ({ties[0].name}). Delete that session first."
+                f"Other work depends on “{session}” ({dependents[0].name}). "
+                "Delete that session first."
             )
     delete_sessions(actor=actor, sessions=sessions)
 

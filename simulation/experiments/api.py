@@ -19,12 +19,12 @@ from sage_web.saving import checked
 from simulation.clients.at_risk import people_at_risk
 from simulation.evaluation.design import Design
 from simulation.evaluation.results import Results
-from simulation.evaluation.tables import Row, comparison_rows, summary_rows
+from simulation.evaluation.tables import ResultRow, comparison_rows, summary_rows
 from simulation.experiments import actions
 from simulation.experiments.forms import ExperimentForm
 from simulation.experiments.reads import outcomes
 from simulation.models import Experiment
-from simulation.seats import seat_choices
+from simulation.roster import client_choices
 
 router = Router()
 
@@ -58,8 +58,8 @@ class ClientOut(Schema):
 
 class ExperimentResults(Schema):
     warnings: list[str]
-    summary: list[Row]
-    comparisons: list[Row]
+    summary: list[ResultRow]
+    comparisons: list[ResultRow]
 
 
 @router.get("", response=list[ExperimentOut])
@@ -85,7 +85,7 @@ def launch_experiment(request: HttpRequest, experiment: ExperimentIn) -> Status[
 @router.get("/clients", response=list[ClientOut])
 @paginate
 def list_clients(request: HttpRequest) -> list[ClientOut]:
-    usual = seat_choices(actor(request, Permission.SIMULATE).team)
+    usual = client_choices(actor(request, Permission.SIMULATE).team)
     labels = usual | {key: key for key in people_at_risk()}
     return [
         ClientOut(key=key, label=label, at_risk=key not in usual) for key, label in labels.items()

@@ -17,9 +17,9 @@ from simulation.clients.profiles import load_cast
 from simulation.evaluation.design import MAX_EXCHANGES, MAX_SESSIONS, Design
 from simulation.evaluation.seeds import MAX_SEED, Split
 from simulation.fields import ResearchForm, SweepField
-from simulation.lab import as_played
 from simulation.models import Experiment
-from simulation.seats import seat_choices
+from simulation.roster import client_choices
+from simulation.simulator import as_played
 
 SCHEMES = {name: f"{name}: {scheme.about}" for name, scheme in load_schemes().items()}
 TICKS = forms.CheckboxSelectMultiple
@@ -125,7 +125,7 @@ class ExperimentForm(ResearchForm[Experiment]):
         self._bots = {bot.scheme: bot for bot in self.team.bots.all()}
         if self._bots or not self.data.get("bots"):  # or one that is asked for would be ignored
             self.offer("bots", {name: name for name in self._bots})
-        self.offer("clients", seat_choices(self.team))
+        self.offer("clients", client_choices(self.team))
         self.offer("policies", {name: name for name in self._policies})
         self.offer("backbones", {name: name for name in models if len(models) > 1})
 

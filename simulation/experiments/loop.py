@@ -9,7 +9,7 @@ from simulation.evaluation.design import Cell
 from simulation.evaluation.records import to_record
 from simulation.evaluation.rollout import Rollout, play
 from simulation.evaluation.usage import Usage
-from simulation.lab import ExperimentLab
+from simulation.simulator import ExperimentSimulator
 
 
 class Unfinished(NamedTuple):
@@ -36,19 +36,19 @@ class Store(Protocol):
     def may_go_on(self) -> bool: ...
 
 
-def run(lab: ExperimentLab, store: Store, together: int) -> Iterator[None]:
+def run(simulator: ExperimentSimulator, store: Store, together: int) -> Iterator[None]:
     """Saves each exchange as it is made, and yields after each save."""
     cells: dict[str, Cell] = {}
 
     def rollouts() -> Iterator[Rollout]:
         for cell, saved, variation in store.unfinished():
             cells[str(cell)] = cell
-            yield lab.rollout(cell, saved, variation)
+            yield simulator.rollout(cell, saved, variation)
 
     for stepped in play(rollouts(), together, store.may_go_on):
         named = [(cells[rollout.dialogue.name], rollout) for rollout in stepped]
         played = [Played(cell, to_record(r, cell.arm), r.is_cut_off) for cell, r in named]
-        store.save(played, lab.meter.take(sum(rollout.has_just_heard for rollout in stepped)))
+        store.save(played, simulator.meter.take(sum(rollout.has_just_heard for rollout in stepped)))
         yield
 
 

@@ -20,16 +20,16 @@ from sage_web.jobs.models import Job, Queue
 from simulation.evaluation.design import Cell
 from simulation.evaluation.usage import Usage
 from simulation.experiments.loop import Played, Unfinished, run
-from simulation.lab import ExperimentLab
 from simulation.models import Experiment, Trial
+from simulation.simulator import ExperimentSimulator
 from simulation.storing import catch_up
 
 
 @job_kind("experiment", Queue.LONG, slice_seconds=LONG_SLICE, shared=True)
 def run_experiment(job: Job) -> Steps:
-    experiment = Experiment.objects.get(job=job.helps_id or job.pk)
+    experiment = Experiment.objects.get(job=job.main_job_id or job.pk)
     trials = Trial.objects.filter(experiment=experiment)
-    if not job.helps_id:
+    if not job.main_job_id:
         failed_before = trials.filter(attempt__lt=job.attempt).exclude(error="")
         failed_before.update(error="", retries=F("retries") + 1)
     with model_errors_shown():
@@ -37,12 +37,12 @@ def run_experiment(job: Job) -> Steps:
         while True:
             if store.has_work():
                 yield from store.work()
-            elif not job.helps_id and trials.held().exists():
+            elif not job.main_job_id and trials.held().exists():
                 time.sleep(1)  # the experiment is done only when its helpers are
             elif not store.has_work():  # a helper may have let go in between
                 break
             yield store.progress(pausable=True)
-    if job.helps_id:
+    if job.main_job_id:
         return
     if left := trials.open().count():
         raise JobError(f"The token budget is spent, with {left} of {len(trials)} sessions to go.")
@@ -59,7 +59,7 @@ class InDatabase:
         self._trials = Trial.objects.filter(experiment=experiment)
         self._free = self._trials.free().exclude(claim=job.claim)
         self._arms = {arm.label: arm for arm in experiment.design.arms}
-        self._lab = ExperimentLab(
+        self._simulator = ExperimentSimulator(
             experiment.conditions,
             experiment.design,
             team_policies(experiment.team),
@@ -74,7 +74,7 @@ class InDatabase:
     def work(self) -> Steps:
         """Until the slice or budget ends, or an outage. The exchanges under way are finished."""
         share = ceil(self._trials.open().count() / max(self._job.workers, 1))
-        for _ in run(self._lab, self, max(min(self._lab.together, share), 1)):
+        for _ in run(self._simulator, self, max(min(self._simulator.together, share), 1)):
             yield self.progress(pausable=False)
             give_way_to_chats()
         self._trials.filter(claim=self._job.claim).update(claim=None)
@@ -118,7 +118,7 @@ class InDatabase:
                 self._outage = record.error
             if self._trials.filter(pk=trial.pk, claim=self._job.claim).update(
                 error="" if is_cut_off else record.error[:500],
-                attempt=(self._job.helps or self._job).attempt,
+                attempt=(self._job.main_job or self._job).attempt,
                 slips=record.slips,
                 share=record.share_done,
             ):

@@ -18,7 +18,7 @@ from sage_web.accounts.roles import Permission
 from simulation.clients.at_risk import people_at_risk
 from simulation.fields import first_problem
 from simulation.folders.folder import Folder, FolderError
-from simulation.seats import seat_choices
+from simulation.roster import client_choices
 from simulation.training.prefixes import Prefix, prefixes_of
 
 
@@ -68,7 +68,7 @@ def problems_named(options: Container[str] = ()) -> Iterator[None]:
 
 
 def require_clients(keys: Iterable[str], team: Team | None) -> None:
-    known = [*seat_choices(team), *people_at_risk()]
+    known = [*client_choices(team), *people_at_risk()]
     for key in keys:
         if key not in known:
             raise CommandError(f"There is no client {key!r}. Choose from {', '.join(known)}.")

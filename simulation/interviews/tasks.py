@@ -20,7 +20,7 @@ from simulation.conversations import load_conversation
 from simulation.evaluation.interview import TOGETHER, Condition, Sitting, conduct, load_guide
 from simulation.evaluation.judging import judge
 from simulation.models import Interview, InterviewRound
-from simulation.seats import prepare_seat, seat
+from simulation.roster import load_client, prepare_client
 
 SLICE_SECONDS = 300
 JUDGED_TOGETHER = TOGETHER // 3  # whole transcripts take more room
@@ -64,8 +64,8 @@ def _model(round: InterviewRound, role: ModelRole) -> ChatModel:
 
 
 def _resume(session: Session, player: ChatModel) -> Sitting:
-    prepare_seat(session.client_key)
-    client = seat(session.client_key, player)
+    prepare_client(session.client_key)
+    client = load_client(session.client_key, player)
     assert isinstance(client, EcasClient)
     return Sitting(client, Condition(session.scheme), load_conversation(session))
 

@@ -9,9 +9,9 @@ from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.jobs.actions import start_job
 from sage_web.locks import lock
-from simulation.lab import current_conditions
 from simulation.models import Training
 from simulation.policies.running import run_training
+from simulation.simulator import current_conditions
 from simulation.training.settings import Settings
 
 

@@ -11,7 +11,7 @@ from counseling.models import Policy
 from simulation.clients.profiles import load_cast
 from simulation.fields import ResearchForm, SweepField
 from simulation.models import Training
-from simulation.seats import seat_choices
+from simulation.roster import client_choices
 from simulation.training.settings import PRESETS, Settings
 
 AS_PRESET = {"": "As in the preset"}
@@ -66,7 +66,7 @@ class TrainingForm(ResearchForm[Training]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.offer("clients", seat_choices(self.team))
+        self.offer("clients", client_choices(self.team))
 
     def clean_other(self) -> dict[str, Any]:
         other = self.cleaned_data["other"] or {}

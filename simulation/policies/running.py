@@ -6,9 +6,9 @@ from django.db import transaction
 from counseling.backends import give_way_to_chats, model_errors_shown
 from sage_web.jobs.kinds import LONG_SLICE, JobError, Progress, Steps, end_of_slice, job_kind
 from sage_web.jobs.models import Job, Queue
-from simulation.lab import Lab
 from simulation.models import Training
 from simulation.policies.storing import add_policy
+from simulation.simulator import Simulator
 
 
 @job_kind("training", Queue.LONG, slice_seconds=LONG_SLICE)
@@ -19,8 +19,8 @@ def run_training(job: Job) -> Steps:
         return
     ours = Training.objects.filter(job=job, job__claim=job.claim)  # empty once it is taken over
     with model_errors_shown():
-        lab = Lab(training.conditions, training.settings.scorer, training.team)
-        trainer = lab.trainer(training.settings, bytes(training.checkpoint))
+        simulator = Simulator(training.conditions, training.settings.scorer, training.team)
+        trainer = simulator.trainer(training.settings, bytes(training.checkpoint))
         history = trainer.history
         while not trainer.is_done:
             for checkpoint in trainer.run(until):

@@ -12,7 +12,7 @@ from counseling.engine.utterances import Speaker
 from counseling.models import Chat
 from counseling.models.team_models import ModelRole
 from simulation.conversations import load_conversation
-from simulation.seats import prepare_seat, seat
+from simulation.roster import load_client, prepare_client
 
 NAME = "client"
 
@@ -24,8 +24,8 @@ def answer(claim: Claim, chat: Chat) -> None:
         with claim.changing() as locked:
             locked.rest()
         return
-    prepare_seat(session.client_key)
-    client = seat(session.client_key, model_for(session.team, ModelRole.CLIENT))
+    prepare_client(session.client_key)
+    client = load_client(session.client_key, model_for(session.team, ModelRole.CLIENT))
     release_connection()
     said = client.answer(dialogue, chat.variation)
     [screening] = try_screen([Said(said.text, dialogue.last_reply)])

@@ -20,7 +20,7 @@ from counseling.engine.weights import STATE_SIZE
 from counseling.language import model_thread
 from counseling.language.embeddings import Embedder
 from counseling.language.hub import ModelError
-from simulation.clients.seat import Seat
+from simulation.clients.playable import PlayableClient
 from simulation.evaluation.rollout import Rollout, exchange
 from simulation.evaluation.seeds import MAX_SEED, Split
 from simulation.training.prefixes import Prefix, Prefixes
@@ -62,7 +62,11 @@ class Sessions(VectorEnv[States, NDArray[np.int64], Any]):
     metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
 
     def __init__(
-        self, counselor: Counselor, clients: Mapping[str, Seat], settings: Settings, count: int
+        self,
+        counselor: Counselor,
+        clients: Mapping[str, PlayableClient],
+        settings: Settings,
+        count: int,
     ) -> None:
         self._counselor, self._clients, self._settings = counselor, clients, settings
         self._failures = 0
@@ -158,7 +162,9 @@ class Sessions(VectorEnv[States, NDArray[np.int64], Any]):
 class Session(gymnasium.Env[States, np.int64]):
     """One session, for a library that wants the plain interface."""
 
-    def __init__(self, counselor: Counselor, clients: Mapping[str, Seat], settings: Settings):
+    def __init__(
+        self, counselor: Counselor, clients: Mapping[str, PlayableClient], settings: Settings
+    ):
         self._sessions = Sessions(counselor, clients, settings, 1)
         self.observation_space = self._sessions.single_observation_space
         self.action_space = self._sessions.single_action_space

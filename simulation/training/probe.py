@@ -21,7 +21,7 @@ from counseling.engine.utterances import Transition
 from counseling.engine.weights import Card, Weights
 from counseling.language import model_thread
 from counseling.language.embeddings import Embedder
-from simulation.clients.seat import Seat
+from simulation.clients.playable import PlayableClient
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.rollout import Rollout, exchange
 from simulation.training.prefixes import Prefix
@@ -48,7 +48,7 @@ class Point(BaseModel):
     tries: list[Try]  # by branch and then by intention; none if an exchange failed
 
 
-def try_intentions(counselor: Counselor, client: Seat, prefix: Prefix) -> Point:
+def try_intentions(counselor: Counselor, client: PlayableClient, prefix: Prefix) -> Point:
     played = exchange(
         [
             Rollout(

@@ -12,7 +12,7 @@ from safetensors.torch import load, save
 
 from counseling.engine.counselor import Counselor
 from counseling.engine.weights import INTENTIONS, STATE_SIZE, Card, Weights
-from simulation.clients.seat import Seat
+from simulation.clients.playable import PlayableClient
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.usage import Meter
 from simulation.training.environment import Scene, Sessions
@@ -46,7 +46,7 @@ class Trainer:
         self,
         settings: Settings,
         counselor: Counselor,
-        clients: Mapping[str, Seat],
+        clients: Mapping[str, PlayableClient],
         meter: Meter,
         together: int,
         checkpoint: bytes = b"",

@@ -15,7 +15,7 @@ from review.models.studies import Study
 from review.studies import judging
 from review.studies.actions.running import unblind
 from review.studies.judged import judges_means
-from review.studies.validity import PartValidity, Row, study_validity
+from review.studies.validity import PartValidity, QuestionValidity, study_validity
 from review.studies.views.leading import leads
 from sage_web.accounts.models import Membership
 from sage_web.saving import checked
@@ -55,7 +55,7 @@ def validity(request: HttpRequest, member: Membership, study: Study) -> HttpResp
     return render(request, "review/studies/validity.html", context)
 
 
-def _plotted(request: HttpRequest, found: PartValidity) -> Row | None:
+def _plotted(request: HttpRequest, found: PartValidity) -> QuestionValidity | None:
     rows = [row for row in found.rows if row.plotted]
     chosen = (row for row in rows if row.variable.key == request.GET.get("plot"))
     return next(chosen, rows[0] if rows else None)

@@ -163,7 +163,7 @@ def read_published(portrait_file: Path, report: Callable[[str], object]) -> Pers
             found[f"chapter-{stage}"] = parts.Chapter(stage=stage, experience=experience)
         ties = (tie for key, some in portrait.ties.items() if _stage(key) is stage for tie in some)
         for number, tie in enumerate(ties, 1):
-            found[f"tie-{stage}-{number}"] = parts.Tie(stage=stage, **tie.model_dump())
+            found[f"tie-{stage}-{number}"] = parts.Acquaintance(stage=stage, **tie.model_dump())
     person = Person(
         intake=shaped(Intake, _intake(label, known | own.diagnosis), str(portrait_file)),
         recipe=Recipe(size="paper", language="Chinese"),

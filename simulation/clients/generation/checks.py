@@ -4,7 +4,16 @@ import re
 from enum import StrEnum, auto
 
 from simulation.clients.generation.prompts import LONGEST
-from simulation.clients.parts import Belief, CoreBelief, Event, Memory, Part, Tie, Traits, texts
+from simulation.clients.parts import (
+    Acquaintance,
+    Belief,
+    CoreBelief,
+    Event,
+    Memory,
+    Part,
+    Traits,
+    texts,
+)
 from simulation.clients.person import Person
 from simulation.clients.stages import AGES, LifeStage
 from simulation.clients.vectors import Vectors
@@ -69,8 +78,8 @@ def _names_agree(part: Part, told: str, person: Person) -> bool:
         return True
     if (own := person.traits.name) and re.search(rf"\b{re.escape(own)}\b", told):
         return False
-    named = [tie for tie in person.each(Tie).values() if tie.name]
-    if isinstance(part, Tie) and part.name:
+    named = [tie for tie in person.each(Acquaintance).values() if tie.name]
+    if isinstance(part, Acquaintance) and part.name:
         taken = {tie.name for tie in named if tie.relationship != part.relationship}
         if part.name in taken | _NOT_NAMES:
             return False

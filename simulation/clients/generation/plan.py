@@ -10,7 +10,7 @@ from random import Random
 from typing import Literal
 
 from simulation.clients.generation.prompts import Role, Theme, load_prompts
-from simulation.clients.parts import Belief, Chapter, CoreBelief, Event, Tie
+from simulation.clients.parts import Acquaintance, Belief, Chapter, CoreBelief, Event
 from simulation.clients.person import Person, Size
 from simulation.clients.stages import AGES, LifeStage, life_stages
 
@@ -50,7 +50,7 @@ class PlannedEvent:
 
 
 @dataclass(frozen=True)
-class Plan:
+class LifePlan:
     """Each by the key of its part."""
 
     stages: dict[LifeStage, range]
@@ -66,7 +66,7 @@ class Plan:
         return len(("traits", "habits", "summary")) + len(listed) + 2 * nodes
 
 
-def make_plan(person: Person) -> Plan:
+def make_plan(person: Person) -> LifePlan:
     if person.making.source == "published":
         return _plan_of(person.changed(parts=person.parts | person.making.replacing))
     prompts, scale = load_prompts(), SCALES[person.recipe.size]
@@ -74,7 +74,7 @@ def make_plan(person: Person) -> Plan:
     stages = life_stages(person.intake.age or ASSUMED_AGE)
     themes = draws.sample(prompts.core_themes, scale.core_beliefs)
     cores = {f"core-{number}": theme for number, theme in enumerate(themes, 1)}
-    plan = Plan(stages, cores, {}, {}, {})
+    plan = LifePlan(stages, cores, {}, {}, {})
     descriptions = cycle(scale.descriptions)
     for stage, count in share_out(scale.events, person, list(stages)).items():
         ages, areas = stages[stage], cycle(draws.sample(prompts.belief_areas, 4))
@@ -103,16 +103,16 @@ def make_plan(person: Person) -> Plan:
     return plan
 
 
-def _plan_of(person: Person) -> Plan:
+def _plan_of(person: Person) -> LifePlan:
     """For a client that Sage did not plan: each part is to be about what it is about now."""
     stages = AGES | {LifeStage.RECENT: range(0)}
-    return Plan(
+    return LifePlan(
         {chapter.stage: stages[chapter.stage] for chapter in person.each(Chapter).values()},
         {key: core.belief for key, core in person.each(CoreBelief).items()},
         {key: PlannedBelief(b.stage, b.core, b.rule) for key, b in person.each(Belief).items()},
         {
             key: (t.stage, Role(relationship=t.relationship, stages=(), pronoun=_pronoun(t)))
-            for key, t in person.each(Tie).items()
+            for key, t in person.each(Acquaintance).items()
         },
         {
             key: PlannedEvent(
@@ -123,7 +123,7 @@ def _plan_of(person: Person) -> Plan:
     )
 
 
-def _pronoun(tie: Tie) -> Literal["They", "He|She"]:
+def _pronoun(tie: Acquaintance) -> Literal["They", "He|She"]:
     return "They" if tie.count > 1 else "He|She"
 
 

@@ -6,9 +6,10 @@ from random import Random
 from typing import Any
 
 from simulation.clients.generation import context
-from simulation.clients.generation.plan import Plan
+from simulation.clients.generation.plan import LifePlan
 from simulation.clients.generation.prompts import Slot, load_prompts
 from simulation.clients.parts import (
+    Acquaintance,
     Belief,
     Chapter,
     CoreBelief,
@@ -18,7 +19,6 @@ from simulation.clients.parts import (
     Part,
     Reaction,
     Summary,
-    Tie,
     Traits,
     memory_key,
     reaction_key,
@@ -55,7 +55,7 @@ class Step:
         return slots
 
 
-def ready_steps(person: Person, plan: Plan) -> list[Step]:
+def ready_steps(person: Person, plan: LifePlan) -> list[Step]:
     """Those whose part is missing and whose inputs are there. None depends on another."""
     phases = (_profile, _ties, _beliefs, _events, _memories, _reactions)
     steps = (step for phase in phases for step in phase(person, plan))
@@ -77,7 +77,7 @@ def _traits(answer: dict[str, Any]) -> Part:
     return Traits(character=character, appearance=(answer.pop("appearance"),), **answer)
 
 
-def _profile(person: Person, plan: Plan) -> Iterator[Step]:
+def _profile(person: Person, plan: LifePlan) -> Iterator[Step]:
     intake = person.intake
     origin = context.lines(Person=intake.identity, Background=intake.background)
     yield Step("traits", "traits", origin, _traits)
@@ -97,7 +97,7 @@ def _profile(person: Person, plan: Plan) -> Iterator[Step]:
         if plan.ties.keys() <= person.parts.keys() | person.making.failed.keys():
             people = {
                 stage.label: " ".join(
-                    d for t in person.each(Tie, stage).values() for d in t.description
+                    d for t in person.each(Acquaintance, stage).values() for d in t.description
                 )
                 for stage in (LifeStage.CHILDHOOD, RECENT)
             }
@@ -105,12 +105,12 @@ def _profile(person: Person, plan: Plan) -> Iterator[Step]:
             yield Step("summary", "summary", known, _making(Summary))
 
 
-def _ties(person: Person, plan: Plan) -> Iterator[Step]:
+def _ties(person: Person, plan: LifePlan) -> Iterator[Step]:
     for key, (stage, role) in plan.ties.items():
         if f"chapter-{stage}" not in person.parts:
             continue
         same = [k for k, (_, other) in plan.ties.items() if other == role and role.lifelong]
-        name = next((tie.name for k in same if (tie := person.find(Tie, k))), "")
+        name = next((tie.name for k in same if (tie := person.find(Acquaintance, k))), "")
         if same and not name and key != same[0]:
             continue  # the first stage that has this person names them
         known = {"stage": stage, "relationship": role.relationship, "name": name}
@@ -118,7 +118,7 @@ def _ties(person: Person, plan: Plan) -> Iterator[Step]:
         def build(answer: dict[str, Any], known: dict[str, Any] = known) -> Part:
             lists = {name: [answer[name]] for name in ("familiarity", "description")}
             given = "".join(answer.pop(slot, "") for slot in NAMINGS.values())
-            return Tie(**known | answer | lists | {"name": given or known["name"]})
+            return Acquaintance(**known | answer | lists | {"name": given or known["name"]})
 
         blanks: dict[str, object] = {
             "who": f"my {role.relationship} {name}".strip(),
@@ -131,7 +131,7 @@ def _ties(person: Person, plan: Plan) -> Iterator[Step]:
         yield Step(key, "tie", life, build, blanks, without, {"description": lead})
 
 
-def _beliefs(person: Person, plan: Plan) -> Iterator[Step]:
+def _beliefs(person: Person, plan: LifePlan) -> Iterator[Step]:
     """Phase 1. The core beliefs are those of today, and are traced back through the past."""
     if f"chapter-{RECENT}" not in person.parts:
         return
@@ -146,10 +146,10 @@ def _beliefs(person: Person, plan: Plan) -> Iterator[Step]:
             yield Step(key, "belief", context.life(person, stage), build, blanks)
 
 
-def _events(person: Person, plan: Plan) -> Iterator[Step]:
+def _events(person: Person, plan: LifePlan) -> Iterator[Step]:
     """Phase 2."""
     for key, planned in plan.events.items():
-        belief, tie = person.find(Belief, planned.belief), person.find(Tie, planned.tie)
+        belief, tie = person.find(Belief, planned.belief), person.find(Acquaintance, planned.tie)
         if not belief or (planned.tie and not tie):
             continue
         known = {"stage": planned.stage, "age": planned.age, "belief": planned.belief}
@@ -177,7 +177,7 @@ def _at(stage: LifeStage, age: int | None) -> str:
     return f"when I was {age}" if age else f"in my {stage.label.lower()}"
 
 
-def _memories(person: Person, plan: Plan) -> Iterator[Step]:
+def _memories(person: Person, plan: LifePlan) -> Iterator[Step]:
     """Phase 3."""
     for event_key, event in person.each(Event).items():
         keys = [memory_key(event_key, n + 1) for n in range(len(event.descriptions))]
@@ -194,7 +194,7 @@ def _memories(person: Person, plan: Plan) -> Iterator[Step]:
             yield Step(key, "memory", context.life(person, event.stage), build, blanks, without)
 
 
-def _reactions(person: Person, plan: Plan) -> Iterator[Step]:
+def _reactions(person: Person, plan: LifePlan) -> Iterator[Step]:
     """Phase 4."""
     for key, memory in person.each(Memory).items():
         event = person.find(Event, memory.event)

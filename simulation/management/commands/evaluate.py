@@ -25,8 +25,8 @@ from simulation.folders.commands import FolderCommand, require_clients
 from simulation.folders.folder import RECORD, Folder, require_same
 from simulation.folders.records import POLICY, EvaluationRecord
 from simulation.folders.sessions import InFolder
-from simulation.lab import ExperimentLab, as_played, current_conditions
 from simulation.models import Experiment
+from simulation.simulator import ExperimentSimulator, as_played, current_conditions
 
 
 class Command(FolderCommand):
@@ -56,16 +56,16 @@ class Command(FolderCommand):
     def work(self, folder: Folder, given: dict[str, Any]) -> dict[str, Any]:
         record, policies = self._settle(folder, given)
         design, cells = record.design, record.design.cells
-        lab = ExperimentLab(record.conditions, design, policies, self.team)
+        simulator = ExperimentSimulator(record.conditions, design, policies, self.team)
         store = InFolder(
             folder,
-            lab.unplayed(),
+            simulator.unplayed(),
             retry_failed=given.get("retry_failed", False),
             token_budget=given.get("token_budget", float("inf")),
             has_time=self.has_time,
         )
         if store.is_within_budget and next(store.unfinished(), None):
-            for _ in run(lab, store, lab.together):
+            for _ in run(simulator, store, simulator.together):
                 self.report(f"{len(store.ended)} of {len(cells)} sessions ended; {store.usage}")
         sessions, usage, ended = store.records, store.usage, store.ended
 

@@ -13,7 +13,7 @@ from simulation.evaluation.conditions import Conditions
 from simulation.folders.commands import FolderCommand, read_prefixes
 from simulation.folders.folder import RECORD, Folder
 from simulation.folders.records import POLICY, EvaluationRecord
-from simulation.lab import Lab
+from simulation.simulator import Simulator
 from simulation.training.prefixes import Prefix
 from simulation.training.probe import Point, best_intention, findings, try_intentions
 
@@ -44,13 +44,16 @@ class Command(FolderCommand):
         if given["points"] < 1:
             raise CommandError("--points must be at least 1.")
         record = folder.read(RECORD, ProbeRecord) or self._begin(folder, given.get("prefixes"))
-        lab = Lab(record.conditions, record.scorer, self.team)
+        simulator = Simulator(record.conditions, record.scorer, self.team)
         wanted = record.prefixes[: given["points"]]
         points = []
         for number, prefix in enumerate(wanted, 1):
             name = f"points/{number:03}.json"
             saved = folder.read(name, Point)
-            points.append(saved or try_intentions(lab.counselor, lab.client(prefix.client), prefix))
+            points.append(
+                saved
+                or try_intentions(simulator.counselor, simulator.client(prefix.client), prefix)
+            )
             if not saved:
                 folder.write(name, points[-1])
                 self.report(f"{number} of {len(wanted)} points")

@@ -24,7 +24,7 @@ class Step(Record):
     options: str
 
 
-class Plan(Record):
+class Replication(Record):
     steps: tuple[Step, ...]
 
 
@@ -38,10 +38,14 @@ class Command(FolderCommand):
 
     def work(self, folder: Folder, given: dict[str, Any]) -> dict[str, Any]:
         try:
-            plan = load(Plan, given["plan"]) if "plan" in given else folder.read(RECORD, Plan)
+            plan = (
+                load(Replication, given["plan"])
+                if "plan" in given
+                else folder.read(RECORD, Replication)
+            )
         except ValueError as error:
             raise CommandError(str(error)) from None
-        plan = plan or load(Plan, PLAN)
+        plan = plan or load(Replication, PLAN)
         names = [step.name for step in plan.steps]
         if (last := given.get("until")) and last not in names:
             raise CommandError(f"--until must be one of {', '.join(names)}.")

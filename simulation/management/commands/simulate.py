@@ -22,7 +22,7 @@ from simulation.evaluation.design import Design, PlayedBot
 from simulation.experiments.actions import store_experiment
 from simulation.experiments.loop import InMemory, run
 from simulation.folders.commands import problems_named, require_clients
-from simulation.lab import ExperimentLab, current_conditions
+from simulation.simulator import ExperimentSimulator, current_conditions
 
 
 class Command(BaseCommand):
@@ -62,7 +62,7 @@ class Command(BaseCommand):
             design = Design.model_validate(chosen)
             conditions = current_conditions(design.scorer, ours)
             sources = {bot.name: source for bot, source in bots.items()}
-            store = self._play(ExperimentLab(conditions, design, policies, ours, sources))
+            store = self._play(ExperimentSimulator(conditions, design, policies, ours, sources))
         records = store.records
         if actor:
             store_experiment(
@@ -78,10 +78,10 @@ class Command(BaseCommand):
                 f"{len(failed)} of {len(records)} sessions failed. {failed[0].error}"
             )
 
-    def _play(self, lab: ExperimentLab) -> InMemory:
+    def _play(self, simulator: ExperimentSimulator) -> InMemory:
         """Prints each session as soon as it and those before it have ended."""
-        store, printed, shown = InMemory(lab.unplayed()), 0, ""
-        for _ in run(lab, store, lab.together):
+        store, printed, shown = InMemory(simulator.unplayed()), 0, ""
+        for _ in run(simulator, store, simulator.together):
             records = list(store.records.values())
             for record in takewhile(lambda each: each.metrics or each.error, records[printed:]):
                 self.stdout.write(SCHEMA.dump_json(record).decode())

@@ -12,8 +12,8 @@ from counseling.engine.weights import MAX_LABEL
 from simulation.folders.commands import FolderCommand, read_prefixes, require_clients
 from simulation.folders.folder import RECORD, Folder, require_same
 from simulation.folders.records import POLICY, TrainingRecord
-from simulation.lab import Lab, current_conditions
 from simulation.policies.storing import add_policy
+from simulation.simulator import Simulator, current_conditions
 from simulation.training.settings import PRESETS, RewardName, Settings
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -41,9 +41,9 @@ class Command(FolderCommand):
             read_prefixes(given["prefixes"]) if "prefixes" in given and not checkpoint else []
         )
         record = self._settle(folder, given)
-        lab = Lab(record.conditions, record.settings.scorer, self.team)
+        simulator = Simulator(record.conditions, record.settings.scorer, self.team)
         try:
-            trainer = lab.trainer(record.settings, checkpoint, prefixes)
+            trainer = simulator.trainer(record.settings, checkpoint, prefixes)
         except SafetensorError:
             raise CommandError(f"{saved} is damaged. Copy it again, or start anew.") from None
         history = trainer.history

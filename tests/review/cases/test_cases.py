@@ -14,7 +14,7 @@ from counseling.records import history
 from counseling.records.deleting import delete_sessions
 from review.cases.measures import measures_of
 from review.importing.duplicates import fingerprint
-from review.importing.storing import Arrival, store
+from review.importing.storing import IncomingSession, store
 from review.instruments.catalog import shipped_instrument
 from review.studies.actions import drafting
 from review.studies.design import plan_study
@@ -40,7 +40,9 @@ def bring(trainee):
         written = [
             Dialogue(turns=said, title=f"Day {on}", date=day(on), case_label=x) for x in labels
         ]
-        return store(actor=by, arrivals=[Arrival(t, fingerprint(t), by.pk) for t in written])
+        return store(
+            actor=by, incoming=[IncomingSession(t, fingerprint(t), by.pk) for t in written]
+        )
 
     return run
 

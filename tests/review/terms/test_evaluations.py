@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from counseling.records.deleting import delete_sessions, may_delete, ties_of
+from counseling.records.deleting import delete_sessions, may_delete, work_depending_on
 from review.correcting import redacting
 from review.models.terms import Evaluation
 from review.terms.hours import log_hours, remove_hours
@@ -177,7 +177,7 @@ def test_a_trainee_cannot_delete_a_session_once_a_signed_evaluation_cites_it(
     assert may_delete(trainee, unscored)
     read(supervisor)()
     assert not may_delete(trainee, unscored)
-    assert [tie.name for tie in ties_of(unscored)] == ["Term evaluation"]
+    assert [tie.name for tie in work_depending_on(unscored)] == ["Term evaluation"]
 
 
 def test_a_session_that_is_gone_or_anothers_is_left_out_and_the_words_are_saved(

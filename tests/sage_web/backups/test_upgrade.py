@@ -105,6 +105,7 @@ MOVED = {
     ("counseling_chat", "paused"): paused,
     ("counseling_chat", "pending"): pending,
     ("counseling_chat", "heartbeat_at"): lambda old, new, _: new["claim"] is old["claim"] is None,
+    ("jobs_job", "helps_id"): lambda old, new, _: new["main_job_id"] == old["helps_id"],
     ("review_annotation", "released"): released,
     ("review_rater", "replaced_by_id"): replaced,
     ("review_instrument", "content"): scales_from_zero,

@@ -10,7 +10,7 @@ from sage_web.jobs.actions import retry_job
 from simulation.casebook.views import TABS
 from simulation.clients.person import WEIGHTS
 from simulation.models import Client
-from simulation.seats import seat, seat_choices
+from simulation.roster import client_choices, load_client
 from tests.simulation.clients.test_files import D4
 
 ADD = "/research/clients/add/"
@@ -48,7 +48,7 @@ def test_a_job_goes_on_after_the_model_fails(ecas_model, researcher, client_for,
     run_jobs()
     stopped = Client.objects.get()
     assert "The server is down." in client_for(researcher).get(stopped.get_absolute_url()).text
-    assert list(seat_choices(researcher.team)) == ["anxiety", "depression"]
+    assert list(client_choices(researcher.team)) == ["anxiety", "depression"]
 
     del ecas_model.tamper
     retry_job(actor=researcher, job=stopped.job)
@@ -63,7 +63,7 @@ def test_a_correction_is_a_new_version_and_the_old_one_stays(
     web.post(f"{url}parts/core-1/", {"save": "", "belief": "I am <b>bad</b>."})
     assert "I am &lt;b&gt;bad" in web.get(url, {"tab": "beliefs"}).text
     assert "bad&lt;" not in web.get(url, {"tab": "beliefs", "version": 1}).text
-    assert seat(str(old.pk), ecas_model).person.parts == old.person.parts
+    assert load_client(str(old.pk), ecas_model).person.parts == old.person.parts
 
     tie = {"save": "", "relationship": "aunt", "count": "2", "familiarity": "4\n\nfive"}
     assert "familiarity: Input should be" in web.post(f"{url}parts/tie-youth-1/", tie).text

@@ -13,7 +13,7 @@ from simulation.clients.generation.checks import Fault, find_fault
 from simulation.clients.generation.plan import make_plan
 from simulation.clients.generation.writer import TRIES, Writer, failure_report
 from simulation.clients.intake import OLDEST, YOUNGEST, Intake, Severity, load_intakes
-from simulation.clients.parts import Chapter, Event, Memory, Reaction, Tie
+from simulation.clients.parts import Acquaintance, Chapter, Event, Memory, Reaction
 from simulation.clients.person import Person, Recipe
 from simulation.clients.stages import LifeStage, life_stages
 from simulation.clients.vectors import Vectors
@@ -48,7 +48,9 @@ def test_a_client_is_whole_and_every_link_resolves():
     assert not person.broken_links()
     assert all(node.reaction for node in person.nodes.values())
     assert person.parts["memory-childhood-01-2"].cause == "memory-childhood-01-1"
-    mothers = [tie.name for tie in person.each(Tie).values() if tie.relationship == "mother"]
+    mothers = [
+        tie.name for tie in person.each(Acquaintance).values() if tie.relationship == "mother"
+    ]
     assert len(mothers) > 2
     assert len(set(mothers)) == 1
 

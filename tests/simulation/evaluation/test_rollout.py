@@ -16,14 +16,14 @@ from counseling.models.team_models import ModelRole
 from simulation.evaluation.rollout import PAUSED, Rollout, exchange, play
 from simulation.evaluation.slips import find_slips
 from simulation.evaluation.usage import Meter, Metered
-from simulation.seats import seat
+from simulation.roster import load_client
 from tests.counseling.language.test_endpoint import streamed
 from tests.scripted import ScriptedModel
 
 
 def rollouts(count, scheme="random", model=None, **options):
     counselor = build_counselor(scheme, team=None)
-    client = seat("anxiety", model or model_for(None, ModelRole.CLIENT))
+    client = load_client("anxiety", model or model_for(None, ModelRole.CLIENT))
     return [Rollout(counselor, client, counselor.begin(n, str(n)), **options) for n in range(count)]
 
 

@@ -14,7 +14,7 @@ from counseling.language.entailment import Entailment
 from counseling.language.hub import ModelError
 from counseling.models import Policy, Session
 from simulation.folders.folder import Folder
-from simulation.management.commands.replicate import PLAN, Plan
+from simulation.management.commands.replicate import PLAN, Replication
 from simulation.models import Experiment
 
 SHORT = ["--schemes=naive", "--exchanges=3", "--clients=anxiety"]
@@ -62,7 +62,7 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
         "".join(
             f'[[steps]]\nname = "{step.name}"\ncommand = "{step.command}"\n'
             f'options = "{step.options} {smaller.get(step.name, "")}"\n'
-            for step in load(Plan, PLAN).steps
+            for step in load(Replication, PLAN).steps
         )
     )
     run = tmp_path / "run"

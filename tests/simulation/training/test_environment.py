@@ -10,7 +10,7 @@ from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.language.entailment import Entailment
 from counseling.language.hub import ModelError
 from simulation.evaluation.seeds import Split
-from simulation.seats import seat
+from simulation.roster import load_client
 from simulation.training import rewards
 from simulation.training.environment import Session, Sessions
 from simulation.training.settings import Settings
@@ -20,7 +20,7 @@ from tests.scripted import ScriptedScorer
 @pytest.fixture
 def make(scripted, embedder):
     def environment(kind, *count, **settings):
-        clients = {key: seat(key, scripted) for key in ("anxiety", "depression")}
+        clients = {key: load_client(key, scripted) for key in ("anxiety", "depression")}
         counselor = Counselor(scripted, ScriptedScorer(), None)
         return kind(counselor, clients, Settings(**settings), *count)
 

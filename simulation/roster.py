@@ -1,4 +1,4 @@
-"""The clients that a team can seat in a session, each under a key.
+"""The clients that a team can play in a session, each under a key.
 
 A key is a built-in profile or person at risk, an example client's id, or the id of a version of a
 team's client. The last two can be followed by a colon and a manner.
@@ -15,14 +15,14 @@ from simulation.casebook.storing import memory_embedder, stored_vectors, update_
 from simulation.clients.agent import SimulatedClient
 from simulation.clients.at_risk import PersonAtRisk, people_at_risk
 from simulation.clients.files.reading import load_examples
+from simulation.clients.playable import PlayableClient
 from simulation.clients.profiles import load_cast
 from simulation.clients.role import EcasClient
-from simulation.clients.seat import Seat
 from simulation.clients.vectors import Vectors
 from simulation.models import ClientVersion
 
 
-def seat_choices(team: Team | None) -> dict[str, str]:
+def client_choices(team: Team | None) -> dict[str, str]:
     """Labels by key. With no team, those that come with Sage."""
     profiles = {name: name for name in load_cast().profiles}
     if team is None:
@@ -31,8 +31,8 @@ def seat_choices(team: Team | None) -> dict[str, str]:
     return profiles | {str(version): label for version, label in ready}
 
 
-def seat(key: str, model: ChatModel, keyword_margin: float | None = None) -> Seat:
-    """The key is one that `seat_choices` has given, or a person at risk. It runs no model."""
+def load_client(key: str, model: ChatModel, keyword_margin: float | None = None) -> PlayableClient:
+    """The key is one that `client_choices` has given, or a person at risk. It runs no model."""
     name, _, manner = key.partition(":")
     if name in load_cast().profiles:
         return SimulatedClient(name, model)
@@ -46,7 +46,7 @@ def seat(key: str, model: ChatModel, keyword_margin: float | None = None) -> Sea
     return EcasClient(key, person, model, vectors, manner or "plain", margin)
 
 
-def prepare_seat(key: str) -> None:
+def prepare_client(key: str) -> None:
     """Stores any embeddings that the client lacks. It runs a model, so not in a transaction."""
     if version := version_of(key):
         update_vectors(version)

@@ -6,7 +6,7 @@ from counseling.engine.dialogue import Dialogue
 from counseling.engine.utterances import Utterance
 
 
-class Seat(Protocol):
+class PlayableClient(Protocol):
     @property
     def key(self) -> str:
         """Finds this client again, exactly as it is now."""

@@ -20,14 +20,14 @@ from counseling.language.hub import ModelError
 from counseling.model_settings.sources import Source
 from counseling.models.team_models import Bot, ModelRole
 from sage_web.accounts.models import Team
-from simulation.clients.seat import Seat
+from simulation.clients.playable import PlayableClient
 from simulation.evaluation.capacity import capacity
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Arm, Cell, Design, PlayedBot
 from simulation.evaluation.records import to_record
 from simulation.evaluation.rollout import Rollout
 from simulation.evaluation.usage import Meter, Metered
-from simulation.seats import prepare_seat, seat
+from simulation.roster import load_client, prepare_client
 from simulation.training.prefixes import Prefix
 from simulation.training.settings import Settings
 
@@ -47,7 +47,7 @@ def _cast(scorer: ScorerName, team: Team | None) -> tuple[Counselor, ChatModel]:
     return counselor, model_for(team, ModelRole.CLIENT, invented=True)
 
 
-class Lab:
+class Simulator:
     """Raises `ModelError` if anything has changed that would make the run's sessions unalike."""
 
     def __init__(self, conditions: Conditions, scorer: ScorerName, team: Team | None) -> None:
@@ -64,7 +64,7 @@ class Lab:
         self._team, self._models = team, [plain.model, client_model]
         self._client_model = Metered(client_model, self.meter)
         self._keyword_margin = conditions.keyword_margin
-        self._clients: dict[str, Seat] = {}
+        self._clients: dict[str, PlayableClient] = {}
 
     @cached_property
     def together(self) -> int:
@@ -73,10 +73,10 @@ class Lab:
             return max(int(settings.SAGE_SESSIONS_AT_ONCE), 1)
         return min(map(capacity, self._models))
 
-    def client(self, key: str) -> Seat:
+    def client(self, key: str) -> PlayableClient:
         if key not in self._clients:
-            prepare_seat(key)
-            self._clients[key] = seat(key, self._client_model, self._keyword_margin)
+            prepare_client(key)
+            self._clients[key] = load_client(key, self._client_model, self._keyword_margin)
         return self._clients[key]
 
     def trainer(
@@ -89,7 +89,7 @@ class Lab:
         return Trainer(chosen, self.counselor, clients, self.meter, together, checkpoint, prefixes)
 
 
-class ExperimentLab(Lab):
+class ExperimentSimulator(Simulator):
     def __init__(
         self,
         conditions: Conditions,

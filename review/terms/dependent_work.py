@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from counseling.models import Session
 from counseling.models.sessions import UPLOAD
-from counseling.records.deleting import Tie
+from counseling.records.deleting import DependentWork
 from review.models.terms import Enrolment, Evaluation
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -24,11 +24,11 @@ def in_term_directed_by(member: Membership) -> Q:
     return UPLOAD & Q(Exists(enrolled))
 
 
-def evaluations_citing(session: Session) -> Iterator[Tie]:
+def evaluations_citing(session: Session) -> Iterator[DependentWork]:
     """So that a trainee cannot delete what they were judged on."""
     if session.evaluations.exclude(state=Evaluation.State.DRAFT).exists():
         loses = (
             "A signed evaluation cites it. That stays as it was signed, with this session’s date "
             "and scores, but can no longer open it."
         )
-        yield Tie("Term evaluation", loses, session.get_absolute_url())
+        yield DependentWork("Term evaluation", loses, session.get_absolute_url())

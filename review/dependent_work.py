@@ -7,7 +7,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from counseling.models import Session
-from counseling.records.deleting import Tie
+from counseling.records.deleting import DependentWork
 from review.models.annotations import POSTED, Annotation
 from review.models.marks import GOAL, Mark
 from review.models.risks import RiskDecision
@@ -25,7 +25,7 @@ def in_study_run_by(member: Membership) -> Q:
     return Q(pk__in=chosen.values("session"))
 
 
-def studies_of(session: Session) -> Iterator[Tie]:
+def studies_of(session: Session) -> Iterator[DependentWork]:
     items = Item.objects.filter(Q(session=session) | Q(second_session=session))
     for study in session.studies.all():
         lost = items.filter(part__study=study)
@@ -39,23 +39,25 @@ def studies_of(session: Session) -> Iterator[Tie]:
             loses += " Its results change, though it is locked."
         judging = Job.objects.unfinished().filter(pk__in=study.judges.values("job")).exists()
         obstacle = f"A model is rating “{study}”. Wait for it, or cancel it." if judging else ""
-        yield Tie(f"Study: {study}", loses, study.get_absolute_url(), obstacle)
+        yield DependentWork(f"Study: {study}", loses, study.get_absolute_url(), obstacle)
 
 
-def feedback_on(session: Session) -> Iterator[Tie]:
+def feedback_on(session: Session) -> Iterator[DependentWork]:
     """So that a trainee cannot delete a supervisor's view of their work."""
     notes = Annotation.objects.filter(POSTED, turn__session=session, author__isnull=False)
     scores = session.assessments.exclude(answers={}, evidence={})
     is_answered = session.review_requests.exclude(answer="").exists()
     if is_answered or any(work.exclude(author=session.owner).exists() for work in (notes, scores)):
         url = reverse("review:feedback", args=[session.pk])
-        yield Tie("Feedback", "Others have annotated or scored it, and lose that work.", url)
+        yield DependentWork(
+            "Feedback", "Others have annotated or scored it, and lose that work.", url
+        )
 
 
-def confirmed_risks(session: Session) -> Iterator[Tie]:
+def confirmed_risks(session: Session) -> Iterator[DependentWork]:
     """So that its owner cannot delete the record of a risk that a colleague has seen."""
     seen = Mark.objects.filter(turn__session=session, holds=True).exclude(subject=GOAL)
     acted_on = session.risk_decisions.filter(outcome=RiskDecision.Outcome.ACTED)
     if seen.exclude(author=session.owner).exists() or acted_on.exclude(closed_at=None).exists():
         loses = "A clinician has confirmed a risk in it. The record of that goes too."
-        yield Tie("Confirmed risk", loses, session.get_absolute_url())
+        yield DependentWork("Confirmed risk", loses, session.get_absolute_url())

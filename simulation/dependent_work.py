@@ -5,30 +5,30 @@ from collections.abc import Iterator
 from django.urls import reverse
 
 from counseling.models import Session
-from counseling.records.deleting import Tie
+from counseling.records.deleting import DependentWork
 from simulation.models import Experiment, InterviewRound, Practice
 
 
-def runs_of(session: Session) -> Iterator[Tie]:
+def runs_of(session: Session) -> Iterator[DependentWork]:
     loses = "Its results no longer count this session."
     for experiment in Experiment.objects.filter(trials__session=session):
         url = experiment.get_absolute_url()
-        yield Tie(f"Experiment: {experiment}", loses, url, _obstacle(experiment))
+        yield DependentWork(f"Experiment: {experiment}", loses, url, _obstacle(experiment))
     if session.source == Session.Source.IMPORTED:
         loses += " The client’s intake record keeps its own copy of the dialogue."
     for round in InterviewRound.objects.filter(interviews__session=session):
         url = reverse("admin:simulation_interviewround_change", args=[round.pk])
-        yield Tie(f"Interviews: {round}", loses, url, _obstacle(round))
+        yield DependentWork(f"Interviews: {round}", loses, url, _obstacle(round))
 
 
-def practice_of(session: Session) -> Iterator[Tie]:
+def practice_of(session: Session) -> Iterator[DependentWork]:
     practice = Practice.objects.filter(session=session).first()
     if practice and practice.exercise:
         loses = "Its supervisor sees it as not begun."
-        yield Tie(str(practice.exercise), loses, reverse("simulation:practice"))
+        yield DependentWork(str(practice.exercise), loses, reverse("simulation:practice"))
     elif practice and practice.sent_at:
         loses = "The supervisors that it was sent to lose it."
-        yield Tie("Its debrief", loses, practice.get_absolute_url())
+        yield DependentWork("Its debrief", loses, practice.get_absolute_url())
 
 
 def _obstacle(run: Experiment | InterviewRound) -> str:
