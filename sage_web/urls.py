@@ -2,13 +2,15 @@
 
 from django.urls import include, path
 
-from sage_web import health, inbox, research, views
+from sage_web import health, research
+from sage_web.site import api, inbox, joining
 
 urlpatterns = [
     path("", inbox.home, name="home"),
     path("health/", health.health, name="health"),
-    path("join/<str:token>/", views.join, name="join"),
+    path("join/<str:token>/", joining.join, name="join"),
     path("", include("sage_web.accounts.urls")),
+    path("api/v1/", api.routes()),
     path("", include("sage_web.api.urls")),
     path("", include("sage_web.notifications.urls")),
     path("", include("sage_web.signin.urls")),

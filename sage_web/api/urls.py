@@ -1,11 +1,10 @@
-"""The API, and the pages of its tokens."""
+"""The pages of the API's tokens."""
 
 from django.urls import path
 
-from sage_web.api import root, views
+from sage_web.api import views
 
 urlpatterns = [
-    path("api/v1/", root.routes()),
     path("account/tokens/", views.tokens, name="tokens"),
     path("account/tokens/<uuid:token_id>/revoke/", views.revoke, name="token_revoke"),
 ]

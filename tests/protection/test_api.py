@@ -6,7 +6,7 @@ from itertools import product
 from django.test import Client
 
 from sage_web.api.actions import create_token
-from sage_web.api.root import api
+from sage_web.site.api import api
 from tests.protection import test_routes as sweep
 
 

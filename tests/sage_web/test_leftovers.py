@@ -13,10 +13,10 @@ from django.db import connection
 from django.urls import reverse
 from kombu import Connection
 
-from sage_web.backups import archive
 from sage_web.jobs.kinds import CHORES
 from sage_web.jobs.runner import forget_delivered
 from sage_web.leftovers import erase_leftovers, scratch_snapshot
+from sage_web.site.backups import archive
 
 
 @pytest.fixture

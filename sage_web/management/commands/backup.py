@@ -6,9 +6,9 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from sage_web.backups.actions import back_up
-from sage_web.backups.errors import explained
-from sage_web.backups.passphrases import add_file_option, new_passphrase
+from sage_web.site.backups.actions import back_up
+from sage_web.site.backups.errors import explained
+from sage_web.site.backups.passphrases import add_file_option, new_passphrase
 
 
 class Command(BaseCommand):

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from sage_web.backups.actions import restore
-from sage_web.backups.encryption import is_encrypted
-from sage_web.backups.errors import explained
-from sage_web.backups.passphrases import add_file_option, known_passphrase
 from sage_web.management.commands.up import only_one
+from sage_web.site.backups.actions import restore
+from sage_web.site.backups.encryption import is_encrypted
+from sage_web.site.backups.errors import explained
+from sage_web.site.backups.passphrases import add_file_option, known_passphrase
 
 
 class Command(BaseCommand):

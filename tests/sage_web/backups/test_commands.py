@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from counseling.models import Session, Turn
 from counseling.search import has_phrase
-from sage_web.backups import archive, copying, snapshots
+from sage_web.site.backups import archive, copying, snapshots
 from tests.sage_web.backups.tables import contents
 
 postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")

@@ -15,7 +15,7 @@ import pytest
 from django.core.management import CommandError
 
 from counseling.models import Turn
-from sage_web.backups import archive, encryption, passphrases
+from sage_web.site.backups import archive, encryption, passphrases
 from tests.recordings import attach_recording, plain_bytes, tone
 
 WORDS = "café lantern quietly seven"

@@ -11,7 +11,7 @@ from safetensors.numpy import load
 from counseling.chat.actions import send_message
 from counseling.models import Calibration, Policy, Session
 from review.models.studies import Assignment, Study
-from sage_web.backups.archive import unpack
+from sage_web.site.backups.archive import unpack
 from simulation.models import Experiment, InterviewRound, Practice, StressTest, Training
 from tests.conftest import PASSWORD
 from tests.scripted import policy_that_favours

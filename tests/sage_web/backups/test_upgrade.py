@@ -29,7 +29,7 @@ from review.models.imports import Upload
 from review.models.studies import Adjudication, Assignment, Rating, Study
 from sage_web.accounts.deeds import deeds
 from sage_web.accounts.models import Membership
-from sage_web.backups import archive, copying, snapshots
+from sage_web.site.backups import archive, copying, snapshots
 from simulation.models import ClientVersion, Experiment, InterviewRound, Practice, Reveal, Training
 from tests.conftest import PASSWORD
 from tests.sage_web.backups.tables import contents

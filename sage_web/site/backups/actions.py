@@ -12,10 +12,10 @@ from django.db import DatabaseError, connection
 
 from review.models.imports import Upload
 from sage_web.accounts.models import User
-from sage_web.backups import archive, encryption, recordings, snapshots
-from sage_web.backups.errors import BackupError
 from sage_web.home import replace_secret_key
 from sage_web.leftovers import erase_leftovers, scratch_snapshot
+from sage_web.site.backups import archive, encryption, recordings, snapshots
+from sage_web.site.backups.errors import BackupError
 
 
 def back_up(path: Path, *, passphrase: str | None = None) -> list[str]:

@@ -14,8 +14,8 @@ from django.utils import timezone
 from review.models.recordings import Recording, recordings_folder
 from review.recordings import keys
 from review.recordings.erasing import erase_due
-from sage_web.backups import archive, snapshots
 from sage_web.home import written_whole
+from sage_web.site.backups import archive, snapshots
 
 KEY = "recording-key"
 

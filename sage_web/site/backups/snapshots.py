@@ -12,7 +12,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.utils import ConnectionHandler
 
-from sage_web.backups.copying import applied_migrations, copy_rows
+from sage_web.site.backups.copying import applied_migrations, copy_rows
 
 ALIAS = "snapshot"
 

@@ -7,7 +7,7 @@ from django.core.management.color import no_style
 from django.db import connections, models, transaction
 from django.db.migrations.loader import MigrationLoader
 
-from sage_web.backups.errors import BackupError
+from sage_web.site.backups.errors import BackupError
 
 BATCH = 500  # rows
 

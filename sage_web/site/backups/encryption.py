@@ -16,7 +16,7 @@ from zipfile import ZipFile
 import pyrage
 from pyrage.x25519 import Identity
 
-from sage_web.backups.errors import BackupError, damage_explained
+from sage_web.site.backups.errors import BackupError, damage_explained
 
 FORMAT = b"Sage backup, encrypted, format 1\n"  # releases before it say to upgrade
 KEY, BACKUP = "key.age", "backup.zip.age"

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from sage_web.backups.encryption import encrypting
-from sage_web.backups.errors import BackupError, damage_explained
 from sage_web.home import written_whole
+from sage_web.site.backups.encryption import encrypting
+from sage_web.site.backups.errors import BackupError, damage_explained
 
 FORMAT = b"Sage backup, format 1\n"
 

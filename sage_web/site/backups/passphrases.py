@@ -7,7 +7,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from getpass import getpass
 from pathlib import Path
 
-from sage_web.backups.errors import BackupError
+from sage_web.site.backups.errors import BackupError
 
 SHORTEST, LONGEST = 12, 1000  # characters
 

@@ -1,0 +1,1 @@
+"""What draws on every app: home, joining a team, the root of the API, and backups."""
