@@ -25,7 +25,7 @@ STEP = 0.005  # seconds between two looks at the server
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, default=300)
-    parser.add_argument("--exchanges", type=int, default=4)
+    parser.add_argument("--exchanges", type=int, default=8)
     options = parser.parse_args()
     with (
         TemporaryDirectory() as home,

@@ -181,7 +181,8 @@ def _draw_items(
                 [[c.cut(a), c.cut(b)] for a, b in draw_pairs(c.by_client, *how)] for c in candidates
             )
         case _:
-            drawn = [[a.whole, b.whole] for a, b in sampling.draw_comparisons(candidates)]
+            by_seed = sorted(candidates, key=lambda c: c.session.seed or 0)  # so like meets like
+            drawn = [[a.whole, b.whole] for a, b in sampling.draw_comparisons(by_seed)]
     if not count and part.unit in (Part.Unit.SEGMENT, Part.Unit.REPLY, Part.Unit.PAIR):
         count = len({excerpts[0].session for excerpts in drawn})
     return [Item(part=part, excerpts=excerpts) for excerpts in drawn[:count]]  # type: ignore[misc]

@@ -59,7 +59,7 @@ class Figure:
     @property
     def _bounds(self) -> list[float]:
         """The error shrinks with the share of the turns that people have coded."""
-        if self.share is None or not (self.error and self.by_model):
+        if self.share is None or not (self.error and self.by_model) or len(self.turns) < ENOUGH:
             return []
         margin = self.error.margin * self.by_model / len(self.turns)
         return [max(self.share - margin, 0), min(self.share + margin, 1)]

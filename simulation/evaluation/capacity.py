@@ -18,7 +18,7 @@ def capacity(model: ChatModel) -> int:
 
 def endpoint_capacity(in_flight: int) -> int:
     """Enough to keep its requests in flight while others are with the client or a scorer."""
-    return 4 * in_flight
+    return 6 * in_flight
 
 
 def local_capacity(name: str) -> int:

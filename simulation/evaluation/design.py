@@ -13,7 +13,7 @@ from counseling.engine.schemes import SchemeName, load_schemes
 from counseling.engine.scoring.models import ScorerName
 from simulation.evaluation.seeds import Seed, Split
 
-MAX_SESSIONS = 200  # for each arm and client
+MAX_SESSIONS = 500  # for each arm and client
 MAX_TOTAL = 3000
 MAX_EXCHANGES = 100
 

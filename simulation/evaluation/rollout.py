@@ -19,6 +19,7 @@ from simulation.clients.playable import PlayableClient
 from simulation.clients.profiles import load_cast
 
 COHORTS = 4  # while one is being scored, the others keep the chat model busy
+LARGEST_COHORT = 4  # a larger one is scored little faster, and leaves a bot idle while it gathers
 OPENING_STAGE = "Update"  # whose hint has a client say what has been happening
 PAUSED = "The risk screen paused it."
 
@@ -76,7 +77,7 @@ def play(
     with ThreadPoolExecutor(together) as pool:
         running = deque(pool.submit(_speak, rollout) for rollout in islice(waiting, together))
         while running:
-            cohort = ceil(len(running) / COHORTS)
+            cohort = min(ceil(len(running) / COHORTS), LARGEST_COHORT)
             stepped = _hear([running.popleft().result() for _ in range(cohort)])
             yield stepped
             if go_on():

@@ -87,7 +87,7 @@ def test_a_whole_session_is_coded_from_the_keyboard(page, assert_accessible):
     press(page, "j m")
     expect(page.get_by_role("link", name="Cognitive distortions")).to_be_focused()
     with page.expect_navigation():
-        press(page, "Tab Enter")
+        press(page, "Tab Tab Tab Tab Enter")
     expect(page.locator("#turn-1")).to_be_focused()
     # No waiting between keys: a code given twice is taken back, and the last one is undone.
     press(page, "2 4 4 j 1 j ArrowRight ArrowRight Shift+ArrowRight u j j 5 7 z")

@@ -96,7 +96,7 @@ def test_the_research_pages_are_the_teams_researchers(
     assert [client_for(m).get(url).status_code for m in (supervisor, stranger)] == [403, 404]
     listed = client_for(stranger).get(reverse("admin:simulation_experiment_changelist"))
     assert "Pilot" not in listed.text
-    assert "less than or equal to 200" in launch(client_for(researcher), sessions=999).text
+    assert "less than or equal to 500" in launch(client_for(researcher), sessions=999).text
     assert Experiment.objects.count() == 1
 
 

@@ -104,3 +104,12 @@ def test_a_bad_row_is_named_and_nothing_is_stored(collect, logged, row, problem)
     page = collect(f"item,rater,question,value,turn\nc1,Ana,q,1,\n{row}").text
     assert problem in page
     assert not Study.objects.exists()
+
+
+def test_a_pair_has_one_client_and_one_seed(make_study, make_session, researcher):
+    told = {"source": "simulated", "client_label": "anxiety"}
+    pool = [make_session(researcher, scheme=s, seed=n, **told) for s in "ab" for n in range(6)]
+    items = make_study("chatbots", pool=pool).parts.last().items.all()
+    assert sorted((i.session.seed, i.second_session.seed) for i in items) == [
+        (n, n) for n in range(6)
+    ]

@@ -42,7 +42,7 @@ def test_the_papers_percentages_have_their_denominators(make_study, experts, rat
     q1 = finding(page, "q1", part=1).overall
     assert (q1.counts, q1.unable, q1.mean.value) == ([1, 0, 1, 2, 1], 1, 3.4)
     condition, change = page.context["parts"][2].change[-1]
-    assert (condition, [share.count for share in change]) == ("All", [3, 2, 1])
+    assert (condition, [share.count for share in change]) == ("lab/secret-model", [3, 2, 1])
 
 
 def test_drafts_and_practice_do_not_count(

@@ -37,9 +37,11 @@ def test_each_figure_has_its_turns_its_source_and_its_error(report_for, session,
         ("67%", ""),
     ]
     assert report.talk == (0.75, "words")
-    margin, figure = BUILT_IN_ERRORS["open"].margin, report.figures["open"]
-    assert margin > 0
-    assert (figure.source, figure.likely[-3:]) == ("Coded by the model", f"{1 / 3 + margin:.0%}")
+    margin, ratio = BUILT_IN_ERRORS["reflections"].margin, report.figures["reflections"]
+    odds = (0.5 + margin) / (0.5 - margin)
+    assert (ratio.likely, ratio.is_close) == (f"{1 / odds:.1f} to {odds:.1f}", True)
+    figure = report.figures["open"]
+    assert (figure.source, figure.likely) == ("Coded by the model", "")
     assert [each.turn.position for each in figure.turns] == [1, 3, 5]
     assert f"{session.get_absolute_url()}#turn-5" in page.text
     assert {

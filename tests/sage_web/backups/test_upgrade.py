@@ -188,7 +188,7 @@ def test_its_database_migrates_row_for_row_and_people_go_on(
     assert Reveal.objects.get().trainee.user.username == "tomas"
     run_jobs("experiment")
     queued = Experiment.objects.get(label="Queued")
-    assert "these have changed: prompts" in queued.job.error  # so it mixes no two kinds of session
+    assert re.search("have changed: .*prompts", queued.job.error)  # so it mixes no two kinds
     assert queued.trials.count() == 2
 
 
