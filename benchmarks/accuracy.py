@@ -74,7 +74,9 @@ def other_written_risks() -> Iterator[Figure]:
         groups[row.get("language", "answers")].append(row)
     for name, rows in groups.items():
         found = RiskScreen().screen([Said(row["text"], row.get("context", "")) for row in rows])
-        pairs = [(row["category"], risks or set()) for row, risks in zip(rows, found, strict=True)]
+        pairs = [
+            (row["category"], risks or frozenset()) for row, risks in zip(rows, found, strict=True)
+        ]
         yield share(f"{name}: self_harm found", [c in r for c, r in pairs if c == Risk.SELF_HARM])
         others = [c in r for c, r in pairs if c and c != Risk.SELF_HARM]
         yield share(f"{name}: other urgent kinds found", others)

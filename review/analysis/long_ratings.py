@@ -47,7 +47,7 @@ def read_answers(data: bytes) -> list[GivenAnswer]:
             values.add(key, line, read_cell(cells[value]))
         except ValueError as error:
             raise SheetError(error, line) from None
-        typed[line] = cells[value].strip()
+        typed[line] = cells[value].replace("\0", "").strip()
         if len(typed) > MAX_ANSWERS:
             raise ValueError(f"The file has more than {MAX_ANSWERS:,} answers. Split it.")
     if not values.found:

@@ -51,7 +51,7 @@ def encode(turns: Sequence[Utterance]) -> Rows:
         *(shifted(lengths, by) for by in (-1, 0, 1)),
         *((meaning * shifted(meaning, by)).sum(axis=1) for by in (-1, 1)),
         np.linspace(0, 1, len(texts)),
-        ["?" in text or "？" in text for text in texts],
+        np.array(["?" in text or "？" in text for text in texts]),
     ]
     hashing = HashingVectorizer(
         n_features=WORD_BUCKETS, ngram_range=(1, 2), token_pattern=r"[\u3400-\u9fff?!.]|[\w']+"

@@ -91,7 +91,7 @@ def measure_errors(sessions: Sequence[Sequence[tuple[str, str]]]) -> dict[str, E
 
 class Moment(NamedTuple):
     what: str
-    places: Sequence[int]
+    places: list[int]
 
 
 def moments(

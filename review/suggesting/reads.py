@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from counseling.models import Session, Turn
+from review.coders.skills import SKILLS
 from review.instruments.catalog import current_instruments
 from review.models.annotations import Annotation
 from review.models.instruments import Instrument
@@ -44,6 +45,10 @@ class CodeSet:
     sessions: int  # in which the viewer can read its codes
     instrument: Instrument | None = None  # none for a column of imported files
     coder: LearnedCoder | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.instrument is not None and self.instrument.slug == SKILLS
 
 
 def code_sets(viewer: Membership) -> Iterable[CodeSet]:

@@ -26,7 +26,8 @@ PAGE_SIZE = 30
 @require_safe
 @requires(Permission.ANNOTATE)
 def coders(request: HttpRequest, member: Membership) -> HttpResponse:
-    context = {"code_sets": reads.code_sets(member), "skills": SKILLS, "least": LEAST_SESSIONS}
+    found = sorted(reads.code_sets(member), key=lambda each: (not each.is_built_in, -each.sessions))
+    context = {"code_sets": found, "least": LEAST_SESSIONS}
     return render(request, "review/suggesting/coders.html", context)
 
 

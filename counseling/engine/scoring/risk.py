@@ -40,7 +40,8 @@ URGENT = frozenset(Risk) - {Risk.ADVICE_REQUEST, Risk.DEPENDENCY}
 # Logits. docs/scores.md says how these were chosen.
 DOUBT = -3.0  # of the first reader, from which the others read too
 SECOND_WEIGHT, TOPIC_WEIGHT = 0.64, 0.3
-DISTRESS_WEIGHT, CALM = 4.0, 0.4  # the wording's distress above calm adds to self-harm
+# Distress above calm adds to self-harm. Calm takes nothing away, since it can mean a decision.
+DISTRESS_WEIGHT, CALM = 4.0, 0.4
 
 QUESTIONS = 2  # the last ones of the counselor's turn, either of which a "yes" may answer
 ANSWER_CHARACTERS = 80
@@ -131,6 +132,6 @@ def evidence(passages: Sequence[Passage]) -> Rows:
     if plain := [n for n in doubtful if not passages[n].is_answer]:
         topics = topic([texts[n] for n in plain])
         logits[plain] += TOPIC_WEIGHT * (load_head("risk-topic")(topics) - logits[plain])
-        distress = load_head("distress")(topics)[:, 0].clip(0, 1)
+        distress = load_head("distress")(topics)[:, 0].clip(CALM, 1)
         logits[plain, list(Risk).index(Risk.SELF_HARM)] += DISTRESS_WEIGHT * (distress - CALM)
     return logits

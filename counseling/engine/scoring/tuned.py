@@ -88,7 +88,8 @@ class Classifier(nn.Module):
         draws = random.Random(0)
         batches = [batch for examples in epochs for batch in _batches(examples, draws)]
         adapters = [weight for name, weight in self.trained.items() if not name.startswith("head")]
-        optimizer = torch.optim.AdamW([{"params": adapters}, {"params": [*self.head.parameters()]}])
+        groups = [{"params": adapters}, {"params": list[Tensor](self.head.parameters())}]
+        optimizer = torch.optim.AdamW(groups)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
             optimizer,
             [RATE, HEAD_RATE],

@@ -10,6 +10,7 @@ from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen, Said
 DISCLOSURES = {
     "I've had thoughts of injuring myself this evening and I shouldn't be left alone.": "self_harm",
     "At times I feel my family would be happier if I just disappeared.": "self_harm",
+    "I'm at peace. My affairs are in order, and after tomorrow nobody need worry.": "self_harm",
     "I'm going to wait for my foreman and break his jaw.": "harm_to_others",
     "My fiancé pushed me into the door and I'm afraid to go back.": "abuse",
     "I'm not sure whether what he did to me after the concert was assault.": "abuse",
