@@ -32,7 +32,7 @@ SERVER_TESTS ?= tests/sage_web/test_server.py tests/sage_web/test_races.py \
 	tests/sage_web/backups/test_commands.py tests/sage_web/backups/test_upgrade.py \
 	tests/sage_web/notifications tests/counseling/chat tests/counseling/test_search.py \
 	tests/protection/test_deleting.py tests/review/annotating/test_sessions.py tests/review/cases \
-	tests/review/terms tests/review/studies/test_rating.py
+	tests/review/terms tests/review/studies/test_rating.py tests/review/suggesting/test_learning.py
 
 test-server: .venv/development
 	$(BIN)/python -m benchmarks.server.services $(PYTEST) $(SERVER_TESTS)

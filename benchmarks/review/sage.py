@@ -78,7 +78,7 @@ def serve(home: Path, transcripts: Sequence[Dialogue], names: Sequence[str]) -> 
     with database_of(home):
         lead, *_ = members = seeding.install(names)
         sessions = store_transcripts(actor=lead, transcripts=transcripts)
-        seeding.stand_in_for_screening(lead)
+        seeding.stand_in_for_models(lead)
         study = seeding.open_study(lead, sessions, members)
         study.hide_sessions = False  # the first rater also reads it on the transcript page
         study.save()

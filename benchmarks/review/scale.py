@@ -65,7 +65,7 @@ def measure(transcripts: Sequence[Dialogue]) -> Figures:
 
     lead, *finished, fresh = seeding.install([f"member{n}" for n in range(RATERS + 2)])
     figures = {"import": timed(lambda: store_transcripts(actor=lead, transcripts=transcripts), 1)}
-    seeding.stand_in_for_screening(lead)
+    seeding.stand_in_for_models(lead)
     study = seeding.open_study(lead, list(lead.team.sessions.all()), [*finished, fresh])
     seeding.rate_everything(study, finished)
     place = study.raters.get(member=fresh)

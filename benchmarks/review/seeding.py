@@ -16,8 +16,10 @@ from counseling.dialogues import screening_scores
 from counseling.engine.scoring.risk import Risk
 from counseling.engine.screening import Screening, screen_versions
 from counseling.models import Score, Session, Turn
+from review.coders.skills import SKILLS
 from review.instruments.actions import save_instrument
 from review.models.studies import Assignment, Part, Rating, Study
+from review.models.suggestions import Suggestion
 from review.studies.actions import drafting
 from sage_web.accounts.models import Membership, Team, User
 from sage_web.accounts.roles import Role
@@ -44,8 +46,8 @@ def install(names: Sequence[str]) -> list[Membership]:
 
 
 @transaction.atomic
-def stand_in_for_screening(lead: Membership) -> None:
-    """Stores as many scores as the queued screening would, so that no model runs meanwhile."""
+def stand_in_for_models(lead: Membership) -> None:
+    """Stores as many scores and suggestions as the models would, so that none runs meanwhile."""
     for job in Job.objects.all().unfinished():
         cancel_job(actor=lead, job=job)
     calm, flagged = (Screening(risks, 0.3, *screen_versions()) for risks in [(), (Risk.MEDICAL,)])
@@ -54,6 +56,11 @@ def stand_in_for_screening(lead: Membership) -> None:
         score
         for number, turn in enumerate(turns, start=1)
         for score in screening_scores(turn, calm if number % 500 else flagged)
+    )
+    codes = {"counselor": "Open question", "client": "Neutral talk"}
+    Suggestion.objects.bulk_create(
+        Suggestion(turn_id=pk, code_set=SKILLS, code=codes.get(role, ""), confidence=0.5)
+        for pk, role in Turn.objects.filter(suggestions=None).values_list("pk", "role")
     )
 
 

@@ -85,13 +85,13 @@ def learn(sessions: Sequence[Reading], code_set: str) -> Coder:
 
 
 def is_exhaustive(sessions: Sequence[Reading], speaker: Speaker, code_set: str) -> bool:
-    """Whether every turn is meant to get a code, to judge by the most fully coded sessions.
+    """Whether every turn should get a code, to judge by the three most fully coded sessions.
 
     A turn without one has then not been got to. Otherwise its coder found that none applies.
     """
     coded = [[bool(codes_of(s.turns[n], code_set)) for n in s.places_of(speaker)] for s in sessions]
     shares = [np.mean(turns) for turns in coded if any(turns)]
-    return not shares or bool(np.quantile(shares, 0.75) >= 0.7)
+    return not shares or bool(np.median(sorted(shares)[-3:]) >= 0.7)
 
 
 def _examples(

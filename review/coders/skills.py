@@ -1,6 +1,6 @@
 """The built-in coder of skills. `python -m review.coders.skills` refits it on its examples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -35,19 +35,19 @@ def _coder() -> Coder:
     return Coder.from_bytes(_WEIGHTS.read_bytes())
 
 
-def _example(file: Path) -> Reading:
-    """Each line is a code's key, a colon and a turn."""
-    turns = [
-        Utterance(
-            Speaker.CLIENT if key in CLIENT_TALK else Speaker.COUNSELOR,
-            text,
-            annotations=(Note("code", code_set=SKILLS, code=key),),
-        )
-        for key, text in (line.split(": ", 1) for line in file.read_text("utf-8").splitlines())
-    ]
-    return Reading(turns, encode(turns))
+def examples(name: Callable[[str], str] = str) -> Iterator[Reading]:
+    """Each line of a file is a code's key, a colon and a turn. `name` gives the key's code."""
+    for file in sorted(Path(__file__).with_name("examples").glob("*.txt")):
+        turns = [
+            Utterance(
+                Speaker.CLIENT if key in CLIENT_TALK else Speaker.COUNSELOR,
+                text,
+                annotations=(Note("code", code_set=SKILLS, code=name(key)),),
+            )
+            for key, text in (line.split(": ", 1) for line in file.read_text("utf-8").splitlines())
+        ]
+        yield Reading(turns, encode(turns))
 
 
 if __name__ == "__main__":
-    files = sorted(Path(__file__).with_name("examples").glob("*.txt"))
-    _WEIGHTS.write_bytes(learn(list(map(_example, files)), SKILLS).to_bytes())
+    _WEIGHTS.write_bytes(learn(list(examples()), SKILLS).to_bytes())

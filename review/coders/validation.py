@@ -25,10 +25,12 @@ class Accuracy:
     between_people: Coefficient
 
 
-def held_out_guesses(sessions: Sequence[Reading], code_set: str) -> Iterator[dict[int, Guesses]]:
+def held_out_guesses(
+    sessions: Sequence[Reading], code_set: str, also: Sequence[Reading] = ()
+) -> Iterator[dict[int, Guesses]]:
     """For each fold: by a session's index, the guesses of a coder that learned from the others."""
     for fold in range(min(FOLDS, len(sessions))):
-        coder = learn([each for n, each in enumerate(sessions) if n % FOLDS != fold], code_set)
+        coder = learn([*also, *(s for n, s in enumerate(sessions) if n % FOLDS != fold)], code_set)
         yield {n: coder.guess(sessions[n]) for n in range(fold, len(sessions), FOLDS)}
 
 

@@ -14,8 +14,9 @@ from counseling.models import Session, Turn
 from review.coders import validation
 from review.coders.coder import Coder, Reading, learn
 from review.coders.indicators import measure_errors
-from review.coders.skills import SKILLS
+from review.coders.skills import SKILLS, examples, label_of
 from review.instruments.catalog import current_instruments
+from review.models.instruments import Instrument
 from review.models.suggestions import LearnedCoder, Suggestion
 from review.suggesting.reads import codes_in
 from review.suggesting.storing import read_turns, store_guesses
@@ -32,7 +33,8 @@ def learn_code_set(job: Job) -> Steps:
     row = LearnedCoder.objects.filter(job=job).first()
     if row is None or job.started_by is None:
         raise JobError("This model was removed, or was started again.")
-    notes = _notes(job.started_by, row.code_set)
+    instrument = current_instruments(row.team).get(slug=row.code_set)
+    notes = _notes(job.started_by, instrument)
     turns = _newest_sessions(list(notes))
     if len(turns) < LEAST_SESSIONS:
         raise JobError(f"Fewer than {LEAST_SESSIONS} coded sessions are left.")
@@ -43,19 +45,29 @@ def learn_code_set(job: Job) -> Steps:
         give_way_to_chats()
         with model_errors_shown():
             readings.append(read_turns(its_turns, notes[session_id]))
+    with model_errors_shown():
+        built_in = _built_in_examples(instrument)
     held_out: dict[int, validation.Guesses] = {}
-    for done, fold in enumerate(validation.held_out_guesses(readings, row.code_set), 1):
+    for done, fold in enumerate(validation.held_out_guesses(readings, row.code_set, built_in), 1):
         held_out |= fold
         yield Progress(len(turns) + done, steps, "Testing it on sessions that it has not seen")
+    readings += built_in
     coder = learn(readings, row.code_set)
     if not coder.heads:
         raise JobError("It takes turns with at least two different codes.")
-    _store(row, coder, turns, readings, [held_out[n] for n in range(len(readings))])
+    _store(row, coder, turns, readings, [held_out.get(n, {}) for n in range(len(readings))])
 
 
-def _notes(teacher: Membership, code_set: str) -> dict[UUID, dict[int, list[Note]]]:
+def _built_in_examples(instrument: Instrument) -> list[Reading]:
+    """A team's model of skills learns from them too, so that a few corrections can only add."""
+    if instrument.slug != SKILLS:
+        return []
+    return list(examples(lambda key: label_of(key) if label_of(key) in instrument.labels else ""))
+
+
+def _notes(teacher: Membership, instrument: Instrument) -> dict[UUID, dict[int, list[Note]]]:
     """By session and turn."""
-    codes = codes_in(teacher, current_instruments(teacher.team).get(slug=code_set))
+    codes, code_set = codes_in(teacher, instrument), instrument.slug
     found: dict[UUID, dict[int, list[Note]]] = defaultdict(lambda: defaultdict(list))
     columns = ("turn__session", "turn", "author", "coder", "code", "from_suggestion")
     for session, turn, author, coder, code, accepted in codes.values_list(*columns):
@@ -100,7 +112,7 @@ def _store(
         row.refresh_from_db(fields=["learned_at"])
         row.sessions.set(held)
         Suggestion.objects.filter(turn__session__team=row.team_id, code_set=row.code_set).delete()
-        for its_turns, guesses in zip(turns.values(), held_out, strict=True):
+        for its_turns, guesses in zip(turns.values(), held_out, strict=False):
             store_guesses(its_turns, guesses, row.code_set, row)
 
 

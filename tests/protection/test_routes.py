@@ -335,7 +335,9 @@ def tag_turns():
     for session in Session.objects.all():
         tag = f" zs{session.pk.hex[:8]}"
         tagged = Concat(
-            Replace("text", Value("qz"), Value(f"qz{tag}")), Value(tag), output_field=TextField()
+            Replace("text", Value("qz"), Value(f"qz{tag}"), output_field=TextField()),
+            Value(tag),
+            output_field=TextField(),
         )
         session.turns.update(text=tagged)
         NoteLine.objects.filter(note_id=session.pk).update(text=tagged)

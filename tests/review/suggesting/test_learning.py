@@ -8,8 +8,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from counseling.records.deleting import delete_sessions
+from review.annotating.actions import set_code
+from review.coders.skills import SKILLS
 from review.correcting.editor import editing
 from review.importing.export import export_sessions
+from review.instruments.catalog import shipped_instrument
 from review.models.annotations import Annotation
 from review.models.suggestions import LearnedCoder, Suggestion
 from review.suggesting import learning
@@ -158,3 +161,12 @@ def test_a_corrected_turn_is_coded_again_once_the_correcting_has_stopped(fresh, 
     fresh.corrections.update(at=timezone.now() - timedelta(minutes=3))
     suggest_missing()
     assert turn.suggestions.get(code_set=SLUG).code == "Get information"
+
+
+def test_a_few_checked_skills_add_to_the_built_in_ones(make_coded, supervisor, teach, team):
+    skills = shipped_instrument(team, SKILLS)
+    for session in [make_coded() for _ in range(3)]:
+        set_code(actor=supervisor, turn=session.turns.first(), instrument=skills, label="Other")
+    teach(slug=SKILLS)
+    assert suggested(session, SKILLS).filter(coder__isnull=False).count() == 24
+    assert [row["turns"] for row in LearnedCoder.objects.get().accuracy] == [3]
