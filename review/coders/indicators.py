@@ -67,10 +67,10 @@ class Error(NamedTuple):
 
 # Of the built-in coder against AnnoMI's experts, as `python -m benchmarks.coding` prints them.
 BUILT_IN_ERRORS = {
-    "reflections": Error(0.21, 73),
-    "open": Error(0.25, 3),
+    "reflections": Error(0.23, 73),
+    "open": Error(0.11, 3),
     "complex": Error(0.31, 3),
-    "change": Error(0.38, 65),
+    "change": Error(0.4, 65),
 }
 
 
