@@ -69,7 +69,12 @@ def texts(transcripts: Iterable[Dialogue]) -> Iterator[str]:
 
 
 def _texts_in(fields: Fields) -> Iterator[str]:
-    return (value for value in fields.values() if isinstance(value, str))
+    return (str(value) for value in fields.values() if _could_identify(value))
+
+
+def _could_identify(value: object) -> bool:
+    """A text, or a whole number as long as a record's or a telephone's."""
+    return isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**5)
 
 
 def speaker_names(transcripts: Iterable[Dialogue]) -> dict[str, Kind]:
@@ -208,9 +213,8 @@ class Replacer:
         )
 
     def _fields(self, fields: Fields) -> Fields:
-        return {
-            k: self.text(value) if isinstance(value, str) else value for k, value in fields.items()
-        }
+        new = {k: self.text(str(value)) for k, value in fields.items() if _could_identify(value)}
+        return {**fields, **{k: text for k, text in new.items() if text != str(fields[k])}}
 
     def _note(self, note: Note, edits: Edits) -> Note:
         return replace(

@@ -163,7 +163,7 @@ def test_a_waiting_call_runs_before_the_next_layer(saved):
 
     def message_arrives(*args):
         screen.start()
-        while not model_thread._calls:
+        while not model_thread._waiting:
             screen.join(0.001)
 
     first, second = network._model.model.layers

@@ -103,3 +103,12 @@ def test_a_span_keeps_its_words(words, data):
     [note] = utterance.annotations
     assert utterance.text[slice(*note.span)] == note.text
     assert "Al" not in utterance.text
+
+
+def test_fields_are_searched_and_changed_even_where_they_are_numbers():
+    fields = {"by": "Ana", "phone": 4155550132, "tokens": 250_000, "score": 4}
+    transcript = Dialogue(fields=fields)
+    assert "4155550132" in texts([transcript])
+    proposals = propose({"Ana": "Person", "4155550132": "Person"}, list(texts([transcript])))
+    changed = Replacer(proposals)(transcript).fields
+    assert [name for name in fields if changed[name] != fields[name]] == ["by", "phone"]
