@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.urls import reverse
@@ -11,7 +11,7 @@ from counseling.backends import give_way_to_chats, model_errors_shown
 from counseling.downloads import download_models
 from counseling.language.hub import ModelError
 from counseling.models import Session, Turn
-from counseling.rescoring import goal_batches, screening_batches
+from counseling.rescoring import Batch, goal_batches, screening_batches
 from counseling.safety.escalating import escalate_calls
 from sage_web.accounts.models import Membership
 from sage_web.jobs.actions import start_job
@@ -51,13 +51,24 @@ def queue_screening(*, actor: Membership, sessions: Sequence[Session]) -> Job:
 @housekeeping
 def score_missing() -> None:
     """Scores whatever a failure, a cancelled job or an earlier release has left without a score."""
-    if Job.objects.alive().filter(kind__in=[screen_sessions.name, download_models.name]).exists():
-        return
-    turns, deadline = Turn.objects.all(), time.monotonic() + ROUND_SECONDS
-    for score_batch in [*screening_batches(turns), *goal_batches(turns)]:
+    if not screening_is_under_way():
+        turns = Turn.objects.all()
+        work_for_a_round([*screening_batches(turns), *goal_batches(turns)])
+
+
+def screening_is_under_way() -> bool:
+    """Whether a job is screening sessions, or downloading the models to do it with."""
+    kinds = [screen_sessions.name, download_models.name]
+    return Job.objects.alive().filter(kind__in=kinds).exists()
+
+
+def work_for_a_round(batches: Iterable[Batch]) -> None:
+    """Runs as many as the round has time for, behind live chats. One that fails stops no other."""
+    deadline = time.monotonic() + ROUND_SECONDS
+    for run_batch in batches:
         give_way_to_chats()
         try:
-            score_batch()
+            run_batch()
         except ModelError:
             raise  # the rest would fail in the same way
         except Exception:

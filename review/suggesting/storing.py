@@ -1,27 +1,24 @@
 """Has the coders read the sessions that lack their suggestions, and stores what they suggest."""
 
-import logging
-import time
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from functools import partial
+from itertools import takewhile
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from counseling.backends import give_way_to_chats
-from counseling.downloads import download_models
 from counseling.engine.utterances import Note, Speaker, Utterance
-from counseling.language.hub import ModelError
 from counseling.models import Session, Turn
-from counseling.tasks import ROUND_SECONDS, screen_sessions
+from counseling.tasks import (
+    screening_is_under_way,
+    work_for_a_round,
+)
 from review.coders.coder import NO_CODE, Coder, Guess, Reading
 from review.coders.features import encode
 from review.coders.skills import SKILLS, guess_skills, label_of
 from review.models.suggestions import LearnedCoder, Suggestion
-from sage_web.jobs.models import Job
-
-logger = logging.getLogger(__name__)
 
 # Uploads, and the chats in which a trainee was the therapist.
 CONDUCTED = Q(source=Session.Source.IMPORTED) | Q(therapist__isnull=False)
@@ -31,18 +28,8 @@ SETTLING = timedelta(minutes=2)  # after a correction, since more tend to follow
 
 def suggest_missing() -> None:
     """The newest sessions first. Screening for risk goes before any of it."""
-    deadline = time.monotonic() + ROUND_SECONDS
-    urgent = Job.objects.alive().filter(kind__in=[screen_sessions.name, download_models.name])
-    for session, wanted in _lacking().items():
-        give_way_to_chats()
-        if time.monotonic() > deadline or urgent.exists():
-            return
-        try:
-            _suggest(list(session.turns.current()), wanted)
-        except ModelError:
-            raise  # the rest would fail in the same way
-        except Exception:
-            logger.exception("A session could not be coded, and will be tried again")
+    batches = (partial(_suggest, session, wanted) for session, wanted in _lacking().items())
+    work_for_a_round(takewhile(lambda _: not screening_is_under_way(), batches))
 
 
 def _lacking() -> dict[Session, dict[str, LearnedCoder | None]]:
@@ -65,8 +52,8 @@ def _without(code_set: str, sessions: QuerySet[Session]) -> QuerySet[Session]:
     return sessions.filter(Exists(Turn.objects.current().filter(~has_one, session=OuterRef("pk"))))
 
 
-def _suggest(turns: Sequence[Turn], wanted: Mapping[str, LearnedCoder | None]) -> None:
-    if not turns:
+def _suggest(session: Session, wanted: Mapping[str, LearnedCoder | None]) -> None:
+    if not (turns := list(session.turns.current())):
         return
     reading = read_turns(turns, {})
     for code_set, coder in wanted.items():
