@@ -22,9 +22,10 @@ _COLUMNS = {"experiment": "experiment_label", "client": "client_label"} | {
 _SPEAKER, _INTENTION = 200, 40  # characters that a turn keeps of each
 
 
-def load_dialogue(session: Session) -> Dialogue:
-    """With the turns that the counselor's state is built from."""
-    return to_dialogue(session, load_turns(session.turns.in_protocol()).values())
+def load_dialogue(session: Session, turns: QuerySet[Turn] | None = None) -> Dialogue:
+    """With these of its turns, or else those that the counselor's state is built from."""
+    chosen = session.turns.in_protocol() if turns is None else turns
+    return to_dialogue(session, load_turns(chosen).values())
 
 
 def load_turns(turns: QuerySet[Turn]) -> dict[Turn, Utterance]:

@@ -17,10 +17,8 @@ from counseling.chat.state import Claim, Interrupted, finish, notice_lapse, rele
 from counseling.dialogues import (
     append,
     load_dialogue,
-    load_turns,
     scores_of,
     screening_scores,
-    to_dialogue,
     with_context,
 )
 from counseling.engine.counselor import Counselor, Cue, Message
@@ -183,7 +181,7 @@ def _told_to_a_bot(chat: Chat) -> Dialogue:
     """The conversation without what was set aside, or is yet to be screened."""
     passed = Q(role=Turn.Role.COUNSELOR) | Q(position__lte=chat.heard_up_to)
     turns = chat.session.turns.current().filter(passed, aside=False)
-    return to_dialogue(chat.session, load_turns(turns).values())
+    return load_dialogue(chat.session, turns)
 
 
 @contextmanager

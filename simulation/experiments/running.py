@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import F
 
 from counseling.backends import give_way_to_chats, model_errors_shown
-from counseling.dialogues import load_turns, to_dialogue
+from counseling.dialogues import load_dialogue
 from counseling.language.hub import Unreachable
 from counseling.policies import team_policies
 from sage_web.jobs.kinds import LONG_SLICE, JobError, Progress, Steps, end_of_slice, job_kind
@@ -105,7 +105,7 @@ class InDatabase:
                 session = trial.session
                 cell = Cell(self._arms[trial.arm], session.client_key, session.seed or 0)
                 self._playing[cell] = trial
-                saved = to_dialogue(session, load_turns(session.turns.all()).values())
+                saved = load_dialogue(session, session.turns.all())
                 yield Unfinished(cell, saved, trial.retries)
 
     @transaction.atomic
