@@ -33,7 +33,7 @@ MAX_TURNS = 2_000
 
 @transaction.atomic
 def start_chat(*, actor: Membership, title: str = "", scheme: str = DEEPSAGE) -> Session:
-    """With DeepSAGE, which speaks first, or with the bot of that name."""
+    """Starts a chat with DeepSAGE, which speaks first, or with the bot of that name."""
     actor.require(Permission.CHAT)
     if scheme != DEEPSAGE and scheme not in bots_in_chat(actor.team):
         raise ValidationError("That bot is not open to chats.")
@@ -55,7 +55,7 @@ def start_chat(*, actor: Membership, title: str = "", scheme: str = DEEPSAGE) ->
 
 
 def bots_in_chat(team: Team) -> list[str]:
-    """The names of those whose server may read the team's sessions."""
+    """The names of the bots whose server may read the team's sessions."""
     allowed = set(team.allowed_hosts.values_list("host", flat=True))
     return [bot.scheme for bot in team.bots.all() if bot.host in allowed]
 
@@ -154,7 +154,7 @@ def _move_on(chat: Chat, last: Turn | None) -> Turn:
 
 
 def _write_again(chat: Chat, reply: Turn) -> None:
-    """With the intention that was chosen for it, unless another has been chosen since."""
+    """Asks for the reply again, with its chosen intention unless another has been chosen since."""
     earlier = chat.session.turns.filter(position__lt=reply.position)
     used = earlier.current().exclude(intention="").last()  # any choice that came before it
     choices = Override.objects.filter(
@@ -170,7 +170,7 @@ def _write_again(chat: Chat, reply: Turn) -> None:
 
 
 def dispute_flag(*, actor: Membership, session: Session, up_to: int) -> None:
-    """The person says that it was a misunderstanding. The session goes on, and the alert stays."""
+    """Resumes a chat whose owner says that the flag was a misunderstanding. The alert stays."""
     with _as_owner(actor, session, "chat.dispute") as chat:
         if chat.state == State.PAUSED:
             require_seen(chat, up_to)

@@ -81,7 +81,7 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         return chat.revision, update if is_whole else None
 
     def _authorise(self) -> tuple[Membership, Chat]:
-        """Asked afresh each time: a member can sign out, be removed or owe a second factor."""
+        """Checks access afresh, since a member can sign out, be removed or owe a second factor."""
         for member in memberships_of_login(self.scope["session"].session_key):
             if chat := chats_open_to(member).filter(pk=self.chat_id).first():
                 return member, chat

@@ -21,7 +21,7 @@ REGIONS = ("turns", "rail", "status", "controls", "alerts", "alert_note")
 
 
 def chats_open_to(viewer: Membership) -> QuerySet[Chat]:
-    """Their own, and for a supervisor those that they may read."""
+    """The member's own chats, and for a supervisor those that they may read."""
     sessions = Session.objects.visible_to(viewer)
     if not viewer.can(Permission.SUPERVISE):
         sessions = sessions.filter(owner=viewer)

@@ -2,13 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from uuid import UUID, uuid4
+from contextlib import closing, suppress
+from uuid import UUID
 
 from django.db import connection, transaction
 from django.db.models import Q
-from django.utils import timezone
 
 from counseling.backends import build_counselor
 from counseling.chat.asides import add_aside, stage_now
@@ -29,7 +27,7 @@ from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import Screening, screen
 from counseling.language.hub import ModelError
 from counseling.models import Chat, Score, Turn
-from counseling.models.chats import HEARTBEAT, State, Work
+from counseling.models.chats import State, Work
 from counseling.notes.actions import refresh_risk_events
 from counseling.safety.crisis import answer_asides
 
@@ -47,8 +45,8 @@ def wake(chat_id: UUID) -> None:
 
 
 def release_claims() -> None:
-    """At the start of a lone web process, which need not wait to learn that their holder died."""
-    Chat.objects.filter(work=Work.CLAIMED).update(work=Work.DUE, claim=None, heartbeat_at=None)
+    """Frees every claimed chat. A lone web process starts so, since their holder must be dead."""
+    Chat.objects.filter(work=Work.CLAIMED).update(work=Work.DUE, claim=None)
 
 
 def resume_chats() -> None:
@@ -60,11 +58,11 @@ def resume_chats() -> None:
 
 
 def respond(chat_id: UUID) -> None:
-    claim = Claim(chat_id, uuid4())
     waiting = Chat.objects.claimable().filter(pk=chat_id)
-    if not waiting.update(work=Work.CLAIMED, claim=claim.token, heartbeat_at=timezone.now()):
-        return
-    with _heartbeat(claim), suppress(Interrupted):
+    with waiting.leased(work=Work.CLAIMED) as token, suppress(Interrupted):
+        if not token:
+            return
+        claim = Claim(chat_id, token)
         try:
             _work(claim)
             return
@@ -182,20 +180,3 @@ def _told_to_a_bot(chat: Chat) -> Dialogue:
     passed = Q(role=Turn.Role.COUNSELOR) | Q(position__lte=chat.heard_up_to)
     turns = chat.session.turns.current().filter(passed, aside=False)
     return load_dialogue(chat.session, turns)
-
-
-@contextmanager
-def _heartbeat(claim: Claim) -> Iterator[None]:
-    done = threading.Event()
-
-    def beat() -> None:
-        ours = Chat.objects.filter(pk=claim.chat_id, claim=claim.token)
-        while not done.wait(HEARTBEAT.total_seconds()):
-            with closing(connection):
-                ours.update(heartbeat_at=timezone.now())
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()

@@ -24,7 +24,7 @@ class Watcher:
         self._poller: asyncio.Task[None] | None = None
 
     async def wait(self, chat_id: UUID, seen: int, seconds: float) -> None:
-        """Until the chat has another revision or is deleted, or for this long."""
+        """Waits until the chat has another revision or is deleted, or for this long."""
         changed = asyncio.Event()
         self._waiting[changed] = chat_id, seen
         if self._poller is None or self._poller.done():

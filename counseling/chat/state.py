@@ -15,7 +15,7 @@ from counseling.safety.crisis import keep_watched, lapse
 
 @contextmanager
 def changing(chat_id: UUID) -> Iterator[Chat]:
-    """Whatever the change, it meets no lapsed hold, and leaves no message unwatched."""
+    """Locks a chat for a change. It ends a lapsed hold first, and leaves no message unwatched."""
     with transaction.atomic():
         chat = Chat.objects.select_for_update(no_key=True).select_related("session").get(pk=chat_id)
         if chat.has_lapsed:
@@ -35,7 +35,7 @@ def notice_lapse(chat: Chat) -> None:
 
 
 def release_connection() -> None:
-    """Call before waiting for a model, or a few slow replies would hold the whole pool."""
+    """Gives the connection back before a wait for a model, or slow replies would hold the pool."""
     if not connection.in_atomic_block:
         connection.close()
 

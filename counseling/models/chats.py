@@ -12,9 +12,8 @@ from counseling.models.sessions import Session
 from counseling.models.turns import Turn
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.leases import Leased, LeasedQuerySet
 
-HEARTBEAT = timedelta(seconds=3)
-SILENCE = timedelta(seconds=20)  # without a heartbeat, after which another process takes the reply
 ABSENCE = timedelta(minutes=2)  # of a supervisor from the chat's page, after which a hold lapses
 PATIENCE = timedelta(minutes=5)  # for a supervisor's answer, after which a hold lapses
 
@@ -45,13 +44,9 @@ TRANSITIONS = {
 }
 
 
-class ChatQuerySet(models.QuerySet["Chat"]):
-    def being_answered(self) -> Self:
-        return self.filter(work=Work.CLAIMED, heartbeat_at__gt=timezone.now() - SILENCE)
-
+class ChatQuerySet(LeasedQuerySet["Chat"]):
     def claimable(self) -> Self:
-        abandoned = Q(work=Work.CLAIMED, heartbeat_at__lte=timezone.now() - SILENCE)
-        return self.filter(Q(work=Work.DUE) | abandoned)
+        return self.filter(work=Work.DUE) | self.filter(work=Work.CLAIMED).silent()
 
     def pending(self) -> Self:
         return self.filter(work__in=[Work.DUE, Work.CLAIMED])
@@ -64,8 +59,10 @@ def _only_if(state: Q, filled: Q, name: str) -> models.CheckConstraint:
     return models.CheckConstraint(condition=(state & filled) | (~state & ~filled), name=name)
 
 
-class Chat(models.Model):
+class Chat(Leased):
     """Two state machines. Change one through the methods here, inside `chat.state.changing`."""
+
+    SILENCE = timedelta(seconds=20)
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="chat")
     revision = models.PositiveIntegerField(default=0)  # sockets send the page again when it grows
@@ -81,9 +78,6 @@ class Chat(models.Model):
 
     work = models.CharField(max_length=10, choices=Work, default=Work.IDLE, db_index=True)
     draft = models.JSONField(default=list)  # the sentences of the reply that have been shown
-    # While it is claimed:
-    claim = models.UUIDField(null=True)
-    heartbeat_at = models.DateTimeField(null=True)
     # Once it has failed:
     error = models.CharField(max_length=500, blank=True)
 
@@ -110,7 +104,7 @@ class Chat(models.Model):
         self.attended_at = self.waiting_since = timezone.now() if supervisor else None
 
     def ask(self) -> None:
-        """A thread that is at work loses its claim, and stops at its next write."""
+        """Makes work due. A thread that is at it loses its claim, and stops at its next write."""
         self._set_work(Work.DUE)
 
     def rest(self) -> None:
@@ -120,7 +114,7 @@ class Chat(models.Model):
         self._set_work(Work.FAILED, error or "It gave no reason.")
 
     def _set_work(self, work: Work, error: str = "") -> None:
-        self.work, self.error, self.claim, self.heartbeat_at = work, error, None, None
+        self.work, self.error, self.claim = work, error, None
 
     @property
     def pending(self) -> bool:
@@ -128,7 +122,7 @@ class Chat(models.Model):
 
     @property
     def is_with_a_bot(self) -> bool:
-        """Then its turns have no stages."""
+        """Whether an outside bot answers, so that its turns have no stages."""
         scheme = self.session.scheme
         return bool(scheme) and not self.partner and scheme not in load_schemes()
 

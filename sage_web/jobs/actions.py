@@ -24,7 +24,7 @@ def start_job(
     params: dict[str, Any] | None = None,
     result_url: str = "",
 ) -> Job:
-    """The caller checks the permission. `params` holds ids and settings, never a transcript."""
+    """Queues a job. The caller checks the permission, and `params` never holds a transcript."""
     job = Job.objects.create(
         team=actor.team if actor else None,
         started_by=actor,
@@ -40,7 +40,7 @@ def start_job(
 
 @transaction.atomic
 def cancel_job(*, actor: Membership, job: Job) -> None:
-    """The worker stops at its next step, and what it has stored stays."""
+    """Cancels a job. The worker stops at its next step, and what it has stored stays."""
     if job.started_by != actor:
         actor.require(Permission.MANAGE_TEAM)
     if _row(actor, job).unfinished().update(state=Job.State.CANCELLED, claim=None):

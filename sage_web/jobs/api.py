@@ -48,6 +48,6 @@ def cancel_job(request: HttpRequest, job_id: UUID) -> Job:
 
 @router.post("/{uuid:job_id}/retry", response=JobOut)
 def retry_job(request: HttpRequest, job_id: UUID) -> Job:
-    """A failed or cancelled job goes on from what it has stored."""
+    """Retries a failed or cancelled job, which goes on from what it has stored."""
     actions.retry_job(actor=actor(request), job=get_job(request, job_id))
     return get_job(request, job_id)

@@ -59,7 +59,7 @@ def job_kind(
 
 
 def end_of_slice(job: Job) -> float:
-    """In monotonic time, for a job that has just started and must wind down before it pauses."""
+    """The monotonic time at which a job that has just started must wind down to pause."""
     return time.monotonic() + KINDS[job.kind].slice_seconds
 
 

@@ -8,9 +8,7 @@ from django.utils import timezone
 
 from sage_web.accounts.models import Membership, RandomIdModel, Team
 from sage_web.accounts.roles import Permission
-
-HEARTBEAT = timedelta(seconds=5)
-SILENCE = timedelta(seconds=45)  # without a heartbeat, after which a worker counts as dead
+from sage_web.leases import Leased, LeasedQuerySet
 
 
 class Queue(models.TextChoices):
@@ -18,13 +16,12 @@ class Queue(models.TextChoices):
     LONG = "long"
 
 
-class JobQuerySet(models.QuerySet["Job"]):
+class JobQuerySet(LeasedQuerySet["Job"]):
     def unfinished(self) -> Self:
         return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
     def alive(self) -> Self:
-        """Those that a worker is at right now."""
-        return self.filter(state=Job.State.RUNNING, heartbeat_at__gt=timezone.now() - SILENCE)
+        return super().alive().filter(state=Job.State.RUNNING)  # which has an index
 
     def visible_to(self, member: Membership) -> Self:
         """A member's own jobs (a researcher sees the team's), and the installation's."""
@@ -34,7 +31,9 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(ours | models.Q(team=None), main_job=None)
 
 
-class Job(RandomIdModel):
+class Job(RandomIdModel, Leased):
+    SILENCE = timedelta(seconds=45)
+
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
         RUNNING = "running"
@@ -51,7 +50,6 @@ class Job(RandomIdModel):
     params = models.JSONField(default=dict)
     result_url = models.CharField(max_length=500, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
-    claim = models.UUIDField(null=True)
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(default=0)
     status = models.CharField(max_length=200, blank=True)
@@ -63,7 +61,6 @@ class Job(RandomIdModel):
     main_job = models.ForeignKey("self", models.CASCADE, null=True, related_name="helpers")
     seconds_worked = models.FloatField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
-    heartbeat_at = models.DateTimeField(default=timezone.now)
 
     objects = JobQuerySet.as_manager()
 
@@ -95,7 +92,7 @@ class Job(RandomIdModel):
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> Self:
-        return self.filter(seen_at__gt=timezone.now() - SILENCE)
+        return self.filter(seen_at__gt=timezone.now() - Job.SILENCE)
 
 
 class Worker(RandomIdModel):

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import threading
 import time
 from contextlib import closing
 from datetime import timedelta
@@ -15,19 +16,19 @@ from django.utils import timezone
 
 from sage_web.celery import app
 from sage_web.jobs.kinds import KINDS, JobError, Postponed
-from sage_web.jobs.models import SILENCE, Job, JobQuerySet, Queue, Worker
+from sage_web.jobs.models import Job, JobQuerySet, Queue, Worker
 
 logger = logging.getLogger(__name__)
 
 MAX_DEATHS = 3
 PATIENCE = timedelta(minutes=10)  # with a job that is postponed again and again
 
-_claims: set[UUID] = set()  # those of this process, which `beat` keeps alive
+_busy = threading.Event()  # while this process runs a job
 _worker = uuid4()
 
 
 def dispatch(job: Job) -> None:
-    """A message that is lost or sent twice does no harm: `beat` resends, and only one claims."""
+    """Tells a worker to look. A lost or doubled message is harmless: `beat` resends, one claims."""
 
     def send() -> None:
         try:
@@ -40,7 +41,7 @@ def dispatch(job: Job) -> None:
 
 
 def reach_broker() -> None:
-    """Raises whatever the transport does when it is down."""
+    """Connects to the broker, and raises whatever the transport does when it is down."""
     with _broker() as broker:
         broker.default_channel.queue_declare(Queue.QUICK.value)
 
@@ -51,7 +52,7 @@ def _broker() -> Any:
 
 
 def forget_delivered() -> None:
-    """The SQLite broker only marks a message as delivered. Redis removes it by itself."""
+    """Deletes the messages that the SQLite broker has only marked as delivered."""
     scheme, _, path = settings.CELERY_BROKER_URL.partition(":///")
     if scheme == "sqla+sqlite":
         reach_broker()  # makes its tables
@@ -61,13 +62,16 @@ def forget_delivered() -> None:
 
 
 def run_job(job_id: UUID | str) -> None:
-    claim = uuid4()
     waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-    if not waiting.update(state=Job.State.RUNNING, claim=claim, heartbeat_at=timezone.now()):
-        return
+    with waiting.leased(state=Job.State.RUNNING) as claim:
+        if claim:
+            _run(job_id, claim)
+
+
+def _run(job_id: UUID | str, claim: UUID) -> None:
     job, ours = Job.objects.get(pk=job_id), Job.objects.filter(pk=job_id, claim=claim)
     state, error = Job.State.FAILED, ""
-    _claims.add(claim)
+    _busy.set()
     try:
         state = Job.State.DONE if _work(job, claim) else Job.State.QUEUED
     except JobError as failure:
@@ -78,7 +82,7 @@ def run_job(job_id: UUID | str) -> None:
         logger.exception("Job %s failed", job.pk)
         error = f"An unexpected {type(failure).__name__} stopped it. The server’s log says where."
     finally:
-        _claims.discard(claim)
+        _busy.clear()
     released = ours.update(state=state, error=error, claim=None, stalled_at=None)
     if released and state == Job.State.QUEUED:
         dispatch(job)
@@ -135,13 +139,12 @@ def _recruit(job: Job) -> None:
 
 
 def beat(queue: str) -> None:
-    """Shows that this worker and its job are alive, and queues again what has gone silent."""
+    """Shows that this worker is alive, and queues again what has gone silent."""
     now = timezone.now()
     Worker.objects.update_or_create(pk=_worker, defaults={"queue": queue, "seen_at": now})
-    Worker.objects.filter(seen_at__lt=now - SILENCE).delete()
-    Job.objects.filter(state=Job.State.RUNNING, claim__in=list(_claims)).update(heartbeat_at=now)
-    silent = Job.objects.unfinished().filter(queue=queue, heartbeat_at__lt=now - SILENCE)
-    if _claims:  # a job may be waiting for no other reason than that this worker is busy
+    Worker.objects.filter(seen_at__lt=now - Job.SILENCE).delete()
+    silent = Job.objects.unfinished().silent().filter(queue=queue)
+    if _busy.is_set():  # a job may be waiting for no other reason than that this worker is busy
         silent = silent.filter(state=Job.State.RUNNING)
     for job in silent.order_by("created_at"):
         deaths = job.deaths + (job.state == Job.State.RUNNING)

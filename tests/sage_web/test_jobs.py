@@ -1,5 +1,6 @@
 """Background work: progress, slices, cancelling, failure and recovery."""
 
+import time
 from dataclasses import replace
 from datetime import timedelta
 from uuid import uuid4
@@ -103,7 +104,7 @@ def test_a_busy_worker_takes_back_a_dead_workers_job_but_leaves_the_waiting_ones
     Job.objects.update(state=Job.State.RUNNING, claim=uuid4(), heartbeat_at=long_ago)
     waiting = start_job(KINDS["count"], actor=counselor, label="Waiting")
     Job.objects.update(heartbeat_at=long_ago)
-    monkeypatch.setattr("sage_web.jobs.runner._claims", {uuid4()})
+    monkeypatch.setattr("sage_web.jobs.runner._busy.is_set", lambda: True)
     beat(Queue.QUICK)
     assert Job.objects.get(pk=counting[0].pk).state == Job.State.QUEUED
     assert Job.objects.get(pk=waiting.pk).heartbeat_at == long_ago
@@ -151,3 +152,14 @@ def test_the_health_route_names_what_is_down(client, db, monkeypatch):
     assert down() == (200, [])
     monkeypatch.setattr("sage_web.health.reach_broker", refuse)
     assert down() == (503, ["broker"])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_lease_has_one_holder_whose_heartbeat_goes_on_while_it_works(monkeypatch):
+    monkeypatch.setattr("sage_web.leases.HEARTBEAT", timedelta(milliseconds=10))
+    Job.objects.create()
+    waiting = Job.objects.filter(state=Job.State.QUEUED)
+    with waiting.leased(state="running") as first, waiting.leased(state="running") as second:
+        assert (Job.objects.get().claim, second) == (first, None)
+        Job.objects.update(heartbeat_at=timezone.now() - Job.SILENCE)
+        assert any(Job.objects.alive().exists() or time.sleep(0.05) for _ in range(600))

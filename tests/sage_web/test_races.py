@@ -107,7 +107,8 @@ def test_a_reply_is_not_lost_with_the_note_that_it_answers(researcher, make_sess
     assert Annotation.objects.get(parent=parent).text == "An answer"
 
 
-def test_a_study_is_not_deleted_under_its_first_rating(researcher, expert, make_session):
+@pytest.fixture
+def study(researcher, expert, make_session):
     sessions = [make_session(researcher)]
     study = drafting.create_study(
         actor=researcher, title="Study", preset="own", sessions=sessions, raters=[expert]
@@ -115,6 +116,16 @@ def test_a_study_is_not_deleted_under_its_first_rating(researcher, expert, make_
     instrument = shipped_instrument(study.team, "deepsage-dialogue")
     drafting.save_part(actor=researcher, part=Part(study=study, instrument=instrument))
     drafting.open_study(actor=researcher, study=study)
+    return study
+
+
+def test_a_rating_that_is_submitted_twice_at_once_counts_once(study, expert):
+    submit = partial(rating.submit_rating, actor=expert, answers={"q1": 4})
+    overlap(*(partial(submit, assignment=Assignment.objects.get()) for _ in "ab"))
+    assert (study.raters.get().done, Assignment.objects.get().submissions) == (1, 2)
+
+
+def test_a_study_is_not_deleted_under_its_first_rating(study, researcher, expert):
     duty = Assignment.objects.get()
     refusal = overlap(
         partial(rating.submit_rating, actor=expert, assignment=duty, answers={"q1": 4}),

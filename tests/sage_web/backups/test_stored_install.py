@@ -10,7 +10,7 @@ from safetensors.numpy import load
 
 from counseling.chat.actions import send_message
 from counseling.models import Calibration, Policy, Session
-from review.models.studies import Assignment, Study
+from review.models.studies import Assignment, Rater, Study
 from sage_web.site.backups.archive import unpack
 from simulation.models import Experiment, InterviewRound, Practice, StressTest, Training
 from tests.conftest import PASSWORD
@@ -67,6 +67,7 @@ def test_its_people_sign_in_find_their_work_and_go_on(sage, stored, home, script
     ]:
         page = client.get(address).getvalue().decode()
         assert [missing for missing in words if missing not in page] == [], address
+    assert Rater.objects.filter(total=1, waiting=0).get() == Assignment.objects.get().rater
     favouring = load(policy_that_favours(2).data)["4.bias"]
     assert (load(Policy.objects.get().weights.data)["4.bias"] == favouring).all()
 

@@ -11,9 +11,10 @@ from django.core.management import BaseCommand
 
 from sage_web.celery import app
 from sage_web.jobs.kinds import CHORES
-from sage_web.jobs.models import HEARTBEAT, Queue
+from sage_web.jobs.models import Queue
 from sage_web.jobs.repeating import repeat
 from sage_web.jobs.runner import beat
+from sage_web.leases import HEARTBEAT
 
 # The solo pool, since torch can hang in a forked process. Workers meet in the database alone.
 OPTIONS = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -39,6 +40,6 @@ class Command(BaseCommand):
 
 
 def _exit_when_input_ends() -> None:
-    """A pipe closes however the process at its other end dies, so no worker is left behind."""
+    """Exits when the pipe closes, as it does however its other end dies, so no worker lingers."""
     sys.stdin.read()
     os._exit(0)
