@@ -36,7 +36,7 @@ class GuardedTransport(httpx2.BaseTransport):
         self._inner.close()
 
     def checked_addresses(self, url: httpx2.URL) -> list[Address]:
-        """Those to which it would connect. Raises `NotAllowed` if there are none."""
+        """Resolves a URL to its allowed addresses. Raises `NotAllowed` if there are none."""
         host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
         try:
             found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
@@ -66,7 +66,7 @@ class GuardedTransport(httpx2.BaseTransport):
         )
 
     def _send(self, request: httpx2.Request, address: Address) -> httpx2.Response:
-        """The Host header and the certificate check keep the name."""
+        """Sends to a checked address. The Host header and the certificate check keep the name."""
         pinned = httpx2.Request(
             request.method,
             request.url.copy_with(host=str(address)),

@@ -49,7 +49,7 @@ class Request:
 
 
 class ChatModel(Protocol):
-    """Safe to call from many threads, and faster in total when it is."""
+    """A model that answers messages. Threads may share it, and are faster in total if they do."""
 
     @property
     def name(self) -> str: ...

@@ -44,7 +44,7 @@ TEMPORARY = {408, 409, 429}  # and every 5xx
 
 
 class Busy(Unreachable):
-    """Worth trying again soon. `wait` is the seconds that the server asked for, if it did."""
+    """A failure that is worth another try soon. `wait` is the seconds that the server asked for."""
 
     wait = 0.0
 
@@ -105,7 +105,7 @@ def body(model: str, request: Request, options: EndpointOptions) -> dict[str, An
 
 
 def read_choice(data: str) -> Choice:
-    """One event of a streamed answer, or a whole answer. Raises any failure that it reports."""
+    """Reads one event of a stream, or a whole answer, and raises any failure that it reports."""
     chunk = Chunk.model_validate_json(data)
     if chunk.error:
         raise named_cause(data) or Unreachable("The model’s server failed while it was answering.")
@@ -120,7 +120,7 @@ def named_cause(complaint: str) -> ModelError | None:
 
 
 def failure(response: httpx2.Response, complaint: str) -> ModelError:
-    """What an answer other than 200 means."""
+    """The error that an answer other than 200 stands for."""
     status = response.status_code
     if cause := named_cause(complaint):
         return cause

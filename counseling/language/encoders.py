@@ -20,6 +20,8 @@ Model = TypeVar("Model", bound=nn.Module)
 Input = str | tuple[str, str]
 Tokens = dict[str, Tensor]
 
+HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+
 
 @cache
 def load_encoder(name: str) -> tuple[Any, Any]:
@@ -35,19 +37,21 @@ def load_encoder(name: str) -> tuple[Any, Any]:
     return AutoTokenizer.from_pretrained(path), speed_up(model.to(device))
 
 
+def wide_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """Multiplies through oneDNN. torch's usual MKL leaves AVX-512 unused on AMD's processors."""
+    return nn.functional.linear(inputs.to_mkldnn(), weight, bias).to_dense()
+
+
 class _WideLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         if not (input.is_cpu and torch.is_inference_mode_enabled()):
             return super().forward(input)
-        return nn.functional.linear(input.to_mkldnn(), self.weight, self.bias).to_dense()
+        return wide_linear(input, self.weight, self.bias)
 
 
 def speed_up(model: Model) -> Model:
-    """Has it multiply through oneDNN, with the same results.
-
-    torch's usual MKL leaves AVX-512 unused on AMD's processors, and takes twice as long.
-    """
-    if torch.backends.cpu.get_cpu_capability() == "AVX512":
+    """Has a model multiply by `wide_linear`, with the same results in half the time."""
+    if HAS_AVX512:
         for module in model.modules():
             if type(module) is nn.Linear:
                 module.__class__ = _WideLinear
@@ -93,7 +97,7 @@ def tokenize(name: str, inputs: Sequence[Input]) -> Tokens:
 def run(
     name: str, inputs: Sequence[Input], read: Callable[[Tokens], Tensor]
 ) -> NDArray[np.float32]:
-    """A row for each input. Those of like length are read together, which spares padding."""
+    """Encodes inputs, a row for each. Those of like length are read together, to spare padding."""
     lengths = list(map(len, load_encoder(name)[0](list(inputs), verbose=False)["input_ids"]))
     waiting = sorted(range(len(inputs)), key=lengths.__getitem__, reverse=True)
     rows: dict[int, NDArray[np.float32]] = {}

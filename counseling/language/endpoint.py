@@ -69,10 +69,10 @@ class EndpointModel:
             )
 
     def read_ahead(self, request: Request) -> None:
-        """Nothing to do: a server keeps its own cache, and would charge for the call."""
+        """Does nothing: a server keeps its own cache, and would charge for the call."""
 
     def _untouched(self, request: Request) -> Generator[str, None, None]:
-        """All that a person in its chat would read, a refusal included."""
+        """Streams all that a person in the bot's chat would read, a refusal included."""
         with closing(self._choices(request, self._options)) as choices:
             yield from (c.delta.text or c.delta.refusal or "" for c in choices if c.delta)
 

@@ -101,7 +101,7 @@ def _download(name: str, **options: Any) -> Any:
 
 
 def _is_whole(folder: Path) -> bool:
-    """An interrupted download leaves the small files and lacks some of the weights."""
+    """Whether all the weights are there. An interrupted download leaves only the small files."""
     index = folder / "model.safetensors.index.json"
     shards = (
         json.loads(index.read_bytes())["weight_map"].values()

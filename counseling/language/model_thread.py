@@ -43,7 +43,7 @@ def call(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
 def call_on_each(
     function: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], *, urgent: bool = False
 ) -> list[R]:
-    """As `call`, with a result for each item. Waiting calls of one function run as one batch."""
+    """Calls a function with a result for each item. Its waiting calls run as one batch."""
     if not items:
         return []
     _waiting.append(waiting := _Call(function, items, urgent))

@@ -22,7 +22,7 @@ class _Running(BaseModel):
 
 
 def check_fit(client: httpx2.Client, chat_url: httpx2.URL, name: str, request: Request) -> None:
-    """Call once the answer has begun: Ollama reports the context only of a loaded model."""
+    """Refuses a prompt past Ollama's context, which it reports only once the answer has begun."""
     prompt = len(request.text.encode()) / BYTES_A_TOKEN + TOKENS_A_MESSAGE * len(request.messages)
     needed = int(prompt) + request.max_tokens
     if needed <= LEAST_CONTEXT:

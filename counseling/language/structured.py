@@ -18,7 +18,7 @@ class Unreadable(Exception):
 
 
 class _Strict(GenerateJsonSchema):
-    """OpenAI's strict mode wants every field required, and no others allowed."""
+    """Writes a schema for OpenAI's strict mode: every field required, and no others allowed."""
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
         found = super().model_schema(schema)
@@ -26,7 +26,7 @@ class _Strict(GenerateJsonSchema):
 
 
 def ask(model: ChatModel, request: Request, shape: type[Shape], keys_first: bool = False) -> Shape:
-    """The prompt names the keys too: a grammar tells the model nothing, and a server may ignore it.
+    """Asks for an answer of this shape. The prompt names the keys, as a server may ignore a schema.
 
     Put them first for many short prompts of one shape, so that a cache spares reading them again.
     Raises `Unreadable`, or `ModelError` if there was no answer at all.

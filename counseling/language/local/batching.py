@@ -99,7 +99,7 @@ class Batch:
                 ticket.pieces.put(error)
 
     def _is_full(self) -> bool:
-        """It leaves room for one more of the usual size."""
+        """Whether the batch has no room for one more answer of the usual size."""
         count, held = len(self._active), sum(answer.nbytes for answer in self._active)
         return count >= MAX_ACTIVE or held * (count + 1) > CACHE_BYTES * count
 

@@ -29,7 +29,7 @@ def has_avx2() -> bool:
 
 
 def default_model() -> str:
-    """The large model needs AVX2, or Apple's GPU, to answer within seconds."""
+    """The large model where AVX2 or Apple's GPU makes it quick enough, or else the small."""
     memory = psutil.virtual_memory().total
     if has_avx2():
         return LARGE if memory >= PACKED_NEEDS else SMALL

@@ -16,6 +16,7 @@ from numba.extending import register_jitable
 
 from counseling.language.local import simd
 from counseling.language.local.simd import (
+    ABREAST,
     BLOCK,
     ROWS,
     SCALE_BYTES,
@@ -92,18 +93,20 @@ def multiply(inputs: Any, tiles: Any) -> Any:
     for token in prange(tokens):
         _round_inputs(inputs[token], bits, rounded, scales, np.int64(token))
     out = np.empty((tokens, width), np.float32)
-    for strip in prange(strips):
-        done = 0
+    half = -(-strips // ABREAST)  # strips this far apart are paired, so both are read in order
+    for index in prange(half):
+        strip, done = np.int64(index), 0
         for together in TOGETHER:
             while tokens - done >= together:
                 where = (
-                    np.int64(tiles.ctypes.data) + np.int64(strip) * blocks * size,
+                    np.int64(tiles.ctypes.data) + strip * blocks * size,
                     np.int64(rounded.ctypes.data) + done * BLOCK,
                     np.int64(scales.ctypes.data) + done * 8,
-                    np.int64(out.ctypes.data) + 4 * (done * width + np.int64(strip) * ROWS),
+                    np.int64(out.ctypes.data) + 4 * (done * width + strip * ROWS),
                     blocks,
                     tokens,
                     width,
+                    half * (strip + half < strips),  # an odd one out is paired with itself
                 )
                 multiply_strip(bits, together, where)
                 done += together
@@ -112,7 +115,7 @@ def multiply(inputs: Any, tiles: Any) -> Any:
 
 @_compiled
 def _round_inputs(row: Any, bits: int, rounded: Any, scales: Any, token: Any) -> None:
-    """Beside each block's scale goes what its sum adds, as the weights are stored above zero."""
+    """Rounds a token's inputs. Beside each scale goes the offset for weights stored above zero."""
     turned = np.zeros(len(rounded) * BLOCK, np.float32)
     for i in range(len(row)):
         turned[i] = row[i]
@@ -165,7 +168,7 @@ def _softmax(scores: Any) -> None:
 
 @_compiled
 def _exp(x: Any) -> Any:
-    """The 64th power of a short series. Unlike the C library's function, it vectorises."""
+    """The exponential, as a short series to the 64th power, which vectorises."""
     small = min(max(x, np.float32(-40)), np.float32(40)) / np.float32(64)
     power = one = np.float32(1)
     for term in range(7, 0, -1):

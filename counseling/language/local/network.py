@@ -21,7 +21,7 @@ FEW_BITS_FROM = 2e9  # parameters: a smaller model loses more to rounding, and i
 
 
 class Network:
-    """Raises `ModelError` for a model that it would not run as transformers does."""
+    """A loaded model. Raises `ModelError` for one that it would not run as transformers does."""
 
     def __init__(self, name: str, precision: Precision = "auto") -> None:
         path = model_path(name)
@@ -116,7 +116,7 @@ class Network:
 
 
 def _longest_context(config: Any) -> int:
-    """Past its short context, LongRoPE turns every position anew, and so every stored key."""
+    """The most tokens that fit. Past its short context, LongRoPE would turn each key anew."""
     rope = getattr(config, "rope_parameters", None) or {}
     short = rope.get("rope_type") == "longrope" and rope["original_max_position_embeddings"]
     limits = [getattr(config, name, None) for name in ("sliding_window", "max_position_embeddings")]

@@ -56,7 +56,7 @@ def pack(model: nn.Module, source: Path, bits: int) -> None:
 
 
 def _share_threads() -> None:
-    """On Linux, Numba uses torch's OpenMP threads, and on starting it resets their number."""
+    """Gives Numba torch's number of threads. On Linux they share them, and Numba resets it."""
     count = torch.get_num_threads()
     numba.set_num_threads(min(count, numba.get_num_threads()))
     torch.set_num_threads(count)

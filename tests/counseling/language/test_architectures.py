@@ -148,7 +148,7 @@ def test_weights_are_converted_once_and_again_when_they_change(saved, monkeypatc
 def test_a_packed_product_is_near_the_true_one_whatever_shares_its_batch(bits, most):
     draws = np.random.default_rng(0)
     weight = draws.standard_normal((24, 512), np.float32)
-    inputs = draws.standard_normal((12, 512), np.float32)
+    inputs = draws.standard_normal((28, 512), np.float32)
     inputs[0, 7], inputs[1], weight[3] = 5000, 0, 0
     multiply, tiles = kernels.multiply, kernels.pack(weight, bits)
     found, exact = multiply(inputs, tiles), inputs @ weight.T
