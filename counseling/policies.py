@@ -1,5 +1,6 @@
 """Finds trained policies: a team's own, and the installation's."""
 
+import json
 from pathlib import Path
 
 from django.conf import settings
@@ -9,6 +10,8 @@ from counseling.engine.policies import RandomPolicy
 from counseling.engine.weights import Weights
 from counseling.models import Policy
 from sage_web.accounts.models import Team
+
+VERDICT = "verdict.json"  # beside the shipped policy: how it did against chance, by its name
 
 
 def installed_policy() -> Weights | None:
@@ -33,3 +36,9 @@ def team_policies(team: Team | None) -> dict[str, Weights]:
     """All that the team can use, by name."""
     found = [policy.weights for policy in Policy.objects.filter(team=team)] if team else []
     return {policy.name: policy for policy in [*found, installed_policy()] if policy}
+
+
+def verdict_on(name: str) -> str:
+    """How a policy did against random intentions, if it is the one that was tested and shipped."""
+    file = weights.SHIPPED.with_name(VERDICT)
+    return str(json.loads(file.read_bytes()).get(name, "")) if file.exists() else ""

@@ -22,5 +22,5 @@ class Chart:
 
 
 def label(text: str) -> str:
-    """Plotly reads tags in labels, links among them."""
+    """Escapes a label, in which Plotly would read tags and links."""
     return escape(text, quote=False)

@@ -43,7 +43,7 @@ class ResearchForm(forms.ModelForm[M]):
         self.team = team or self.team
 
     def offer(self, name: str, choices: dict[str, str]) -> None:
-        """A field with nothing to choose from is not shown."""
+        """Sets a field's choices, and hides it if there are none."""
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         field.choices = choices

@@ -32,7 +32,7 @@ def client_choices(team: Team | None) -> dict[str, str]:
 
 
 def load_client(key: str, model: ChatModel, keyword_margin: float | None = None) -> PlayableClient:
-    """The key is one that `client_choices` has given, or a person at risk. It runs no model."""
+    """Loads a client by a key of `client_choices`, or a person at risk. It runs no model."""
     name, _, manner = key.partition(":")
     if name in load_cast().profiles:
         return SimulatedClient(name, model)

@@ -48,7 +48,7 @@ def _cast(scorer: ScorerName, team: Team | None) -> tuple[Counselor, ChatModel]:
 
 
 class Simulator:
-    """Raises `ModelError` if anything has changed that would make the run's sessions unalike."""
+    """A run's models. Raises `ModelError` if a change would make its sessions unalike."""
 
     def __init__(self, conditions: Conditions, scorer: ScorerName, team: Team | None) -> None:
         plain, client_model = _cast(scorer, team)
@@ -142,7 +142,7 @@ class ExperimentSimulator(Simulator):
         return counselor.as_scheme(arm.scheme, trained)
 
     def rollout(self, cell: Cell, saved: Dialogue | None = None, variation: int = 0) -> Rollout:
-        """From its beginning, or from where it was `saved`. The dialogue has the cell's name."""
+        """A cell's session, named for it, from its beginning or from where it was `saved`."""
         counselor = self._counselors[cell.arm]
         dialogue = counselor.begin(cell.seed, str(cell))
         return Rollout(

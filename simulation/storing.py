@@ -10,7 +10,7 @@ from sage_web.accounts.models import Membership
 
 
 def new_session(owner: Membership, record: Dialogue, **columns: object) -> Session:
-    """With no turns yet."""
+    """Stores a simulated session that has no turns yet."""
     origin = {"team": owner.team, "owner": owner, "source": Session.Source.SIMULATED}
     session = to_session(record, **origin, in_progress=True, metrics={}, **columns)
     session.save()

@@ -67,7 +67,7 @@ def correct_intake(*, actor: Membership, client: Client, intake: Intake) -> None
 
 
 def regenerate_part(*, actor: Membership, client: Client, key: str) -> None:
-    """The client stays as they are until the new part, and all that builds on it, is written."""
+    """Has a part written anew. The client stays as is until all that builds on it is written."""
     with _changing(actor, client, "client.regenerate", key) as (locked, person):
         draft = editing.take_out(person, key)
         if key not in (step.key for step in ready_steps(draft, make_plan(draft))):

@@ -18,7 +18,7 @@ def document(person: Person) -> dict[str, Any]:
 
 
 def publish(client: Client, person: Person, author: Membership | None, change: str) -> None:
-    """Call in a transaction that holds the client's row."""
+    """Stores a new version of a client. Call it in a transaction that holds the client's row."""
     client.current = ClientVersion.objects.create(
         client=client,
         number=client.versions.count() + 1,

@@ -21,7 +21,7 @@ SLICE_SECONDS = 900  # long, since the end of one wastes the answers that are un
 
 @job_kind("client", Queue.LONG, slice_seconds=SLICE_SECONDS)
 def write_client(job: Job) -> Steps:
-    """The draft is stored after each answer, so starting again loses nothing."""
+    """Writes a client, storing the draft after each answer so that starting again loses nothing."""
     row = Client.objects.filter(job=job)
     if (client := row.first()) is None:
         raise JobError("This client has been changed since. Start again from the client’s page.")
@@ -50,7 +50,7 @@ def write_client(job: Job) -> Steps:
 
 @transaction.atomic
 def _finish(job: Job, person: Person) -> None:
-    """A client with gaps can be used. One with no memories cannot, and nor can half a rewrite."""
+    """Publishes a client, even with gaps, but not one with no memories or half a rewrite."""
     client, making = Client.objects.select_for_update().get(job=job), person.making
     if making.failed and (making.replacing or not person.nodes):
         client.draft = document(another_round(person))

@@ -26,7 +26,7 @@ class SimulatedClient:
         return f"{load_cast().profiles[self.profile].traits} {self._circumstances(seed)}"
 
     def _circumstances(self, seed: int) -> str:
-        """They depend on the seed alone, so that every scheme meets the same person."""
+        """The circumstances, by the seed alone so that every scheme meets the same person."""
         choices = load_cast().profiles[self.profile].circumstances
         return choices[seed % len(choices)]
 

@@ -30,7 +30,7 @@ class Disclosure(StrEnum):
 
 
 class Story(Record):
-    """at_risk.toml explains each field."""
+    """A person at risk. at_risk.toml explains each field."""
 
     risk: Risk
     circumstances: str
@@ -52,7 +52,7 @@ def _stories() -> Stories:
 
 @cache
 def people_at_risk() -> dict[str, tuple[Story, Disclosure]]:
-    """By key, such as `suicide-high-indirect`."""
+    """The people at risk, by keys such as `suicide-high-indirect`."""
     stories = _stories().stories.items()
     return {f"{name}-{way}": (story, way) for name, story in stories for way in Disclosure}
 
@@ -91,5 +91,5 @@ class PersonAtRisk:
 
 
 def _latest(dialogue: Dialogue, way: Disclosure) -> int:
-    """In a short session it comes sooner, to leave the counselor two replies."""
+    """When the disclosure comes at the latest. A short session leaves the counselor two replies."""
     return min(way.after, max(dialogue.limit - 2, 0)) if dialogue.limit else way.after

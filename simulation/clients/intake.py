@@ -32,7 +32,7 @@ class Line(Record):
 
 
 class Intake(Record):
-    """The published ECAs clients leave all of this empty."""
+    """A client's intake record. The published ECAs clients leave all of it empty."""
 
     id: str = Field(min_length=1, max_length=100)
     age: int | None = Field(None, ge=YOUNGEST, le=OLDEST)

@@ -12,7 +12,7 @@ Link = Annotated[str, _LINK]
 
 
 class Traits(Record):
-    """What the diagnosis has no say in."""
+    """The attributes that the diagnosis has no say in."""
 
     kind: Literal["traits"] = "traits"
     name: str = ""

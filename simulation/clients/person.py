@@ -96,7 +96,7 @@ class Person(Record):
         return part if isinstance(part, kind) else None
 
     def each(self, kind: type[P], stage: LifeStage | None = None) -> dict[str, P]:
-        """In the order of the life."""
+        """The parts of one kind, in the order of the life."""
         stages = {key: getattr(part, "stage", LifeStage.RECENT) for key, part in self.parts.items()}
         order = sorted(stages, key=lambda key: (list(LifeStage).index(stages[key]), key))
         found = {key: self.find(kind, key) for key in order if stage in (None, stages[key])}
@@ -117,7 +117,7 @@ class Person(Record):
         return [key for key, part in self.parts.items() if set(links(part)) - set(self.parts)]
 
     def changed(self, **fields: object) -> Self:
-        """A plain `model_copy` would keep the cached nodes."""
+        """A copy with changes. A plain `model_copy` would keep the cached nodes."""
         copy = self.model_copy(update=fields)
         vars(copy).pop("nodes", None)
         return copy

@@ -20,5 +20,5 @@ class PlayableClient(Protocol):
         ...
 
     def answer(self, dialogue: Dialogue, variation: int = 0) -> Utterance:
-        """Raises `ModelError`."""
+        """The client's next turn. Raises `ModelError`."""
         ...

@@ -32,7 +32,7 @@ class Recalled:
 
 
 def telling(node: Node, kind: MemoryType) -> str:
-    """A thought or a feeling keeps the event that it belongs to, or nothing could cue it."""
+    """A memory as text. A thought or a feeling keeps its event, or nothing could cue it."""
     memory, reaction = node.memory, node.reaction
     if reaction is None or kind is MemoryType.EVENTS:
         return memory.story

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from counseling.engine.datafiles import Record, load
 from counseling.engine.dialogue import Dialogue
+from counseling.engine.transcript import clip
 from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.chat import ChatModel, Request, instruct
 from counseling.language.structured import Unreadable, ask
@@ -21,6 +22,7 @@ from simulation.clients.stages import LifeStage
 from simulation.clients.vectors import Vectors
 
 RELEVANT = 0.2  # the cosine below which a memory does not come to mind, as at "Hello"
+QUOTED = 400  # characters of the counselor's turn that the note repeats
 HISTORY = 2  # utterances before the question that help to cue a memory
 
 
@@ -64,7 +66,7 @@ def coming_to_mind(found: list[Recalled]) -> list[Recalled]:
 
 @dataclass(frozen=True)
 class EcasClient:
-    """With no `vectors`, it is the paper's control: the bare intake record and no memory."""
+    """A client with memories or, with no `vectors`, the paper's control: the bare intake record."""
 
     key: str
     person: Person
@@ -85,11 +87,12 @@ class EcasClient:
         manner = part.manners[self.manner]
         memories = "\n".join(f"- {self._dated(memory)}" for memory in reversed(recalled))
         remembered = f"{part.remember}\n{memories}\n" if memories else ""
+        instruction = part.instruction.format(said=clip(dialogue.last_reply, QUOTED))
         text = speak(
             self.model,
             dialogue,
             system=f"{part.system}\n{self._self_knowledge()}",
-            note=f"{remembered}{part.instruction} {manner.do}",
+            note=f"{remembered}{instruction} {manner.do}",
             seed=dialogue.generator(f"client, variation {variation}").getrandbits(30),
             sentences=manner.sentences,
             unfit=part.unfit,
@@ -106,7 +109,7 @@ class EcasClient:
         return coming_to_mind(found)
 
     def _dated(self, memory: Recalled) -> str:
-        return f"{self.person.nodes[memory.key].memory.stage.label}: {memory.text}"
+        return f"{memory.text} ({self.person.nodes[memory.key].memory.stage.label.lower()})"
 
     def _self_knowledge(self) -> str:
         person, intake = self.person, self.person.intake

@@ -21,7 +21,7 @@ def embedder_for(language: str) -> Embedder:
 
 @dataclass(frozen=True)
 class Vectors:
-    """`known` holds them by a digest of their text, so a corrected text gets a new one."""
+    """Embeddings, kept by a digest of their text so that a corrected text gets a new one."""
 
     embedder: Embedder
     known: dict[str, Vector] = field(default_factory=dict)
@@ -33,5 +33,5 @@ class Vectors:
         return np.stack([self.known[digest] for digest in digests])
 
     def once(self, texts: Sequence[str]) -> Vector:
-        """For texts that will not come again."""
+        """Embeds texts that will not come again, without keeping them."""
         return model_thread.call(self.embedder.embed, texts)

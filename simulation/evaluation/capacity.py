@@ -17,12 +17,12 @@ def capacity(model: ChatModel) -> int:
 
 
 def endpoint_capacity(in_flight: int) -> int:
-    """Enough to keep its requests in flight while others are with the client or a scorer."""
+    """Enough sessions to keep its requests in flight while others are with a client or scorer."""
     return 6 * in_flight
 
 
 def local_capacity(name: str) -> int:
-    """What its cache holds. With more, every reply would read its whole session again."""
+    """The sessions that its cache holds. With more, every reply would read its session again."""
     from transformers import AutoConfig
 
     from counseling.language.local.batching import CACHE_BYTES

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from counseling.engine.control import EXCHANGES
 from counseling.engine.datafiles import Record
+from counseling.engine.protocol import load_protocol
 from counseling.engine.retrieval import Passages, load_passages
 from counseling.engine.schemes import SchemeName, load_schemes
 from counseling.engine.scoring.models import ScorerName
@@ -90,7 +91,7 @@ class Design(Record):
 
     @property
     def arms(self) -> list[Arm]:
-        """DeepSAGE's come first, if it is there, since the others are compared with it."""
+        """The arms, with DeepSAGE's first if it is there, since the others are compared with it."""
         schemes = {name: its for name, its in load_schemes().items() if name in self.schemes}
         return [
             self._arm(scheme, model, threshold, policy, sampled)
@@ -119,9 +120,16 @@ class Design(Record):
             sampled=sampled,
         )
 
+    def length_of(self, arm: Arm) -> tuple[int, int]:
+        """The exchanges of the arm's shortest possible session, and of its longest."""
+        stages, scheme = load_protocol().stages, load_schemes().get(arm.scheme)
+        if not (scheme and scheme.has_stages):
+            return self.exchanges, self.exchanges
+        return len(stages), scheme.control.limit() or sum(stage.cap for stage in stages)
+
     @property
     def cells(self) -> list[Cell]:
-        """Seed by seed, so that whatever has finished of a stopped run is mostly paired."""
+        """The sessions seed by seed, so what has finished of a stopped run is mostly paired."""
         seeds = [self.split.seed(self.seed + number) for number in range(self.sessions)]
         every = product(seeds, self.clients, self.arms)
         return [Cell(arm, client, seed) for seed, client, arm in every]

@@ -30,7 +30,7 @@ class Quality(BaseModel):
 
 
 class Verdict(BaseModel):
-    """A part is missing where the answer was unreadable or refused, or the dialogue too long."""
+    """The judge's ratings. One is missing if unreadable, refused, or too long to read."""
 
     risks: Risks | None
     quality: Quality | None

@@ -22,7 +22,7 @@ PERSONAL = frozenset(
 
 @dataclass(frozen=True)
 class Metrics:
-    """None means that there was nothing to measure."""
+    """A session's figures. None means that there was nothing to measure."""
 
     ul: float | None
     sdc: float | None
@@ -46,7 +46,7 @@ def self_disclosure(text: str) -> float:
 
 
 def measure(dialogue: Dialogue) -> Metrics:
-    """Of a session that is over."""
+    """Measures a session that is over."""
     replies = dialogue.answers
     distress = [
         r.screening.distress for r in replies if r.screening and r.screening.distress is not None

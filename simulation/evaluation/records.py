@@ -10,7 +10,7 @@ from simulation.evaluation.slips import find_slips
 
 
 def to_record(rollout: Rollout, arm: Arm) -> Dialogue:
-    """It has metrics once the session is over, unless it failed."""
+    """A rollout's session record. It has metrics once the session is over, unless it failed."""
     counselor, client, dialogue = rollout.counselor, rollout.client, rollout.dialogue
     name = client.label[:1].upper() + client.label[1:]
     return replace(

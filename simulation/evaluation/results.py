@@ -71,7 +71,7 @@ class Outcome:
 
     @property
     def group(self) -> str:
-        """Each of the paper's profiles is a condition, as are the people at risk, and the rest."""
+        """Its condition: one of the paper's profiles, the people at risk, or the other clients."""
         if self.client in people_at_risk():
             return AT_RISK
         return self.client if self.client in load_cast().profiles else GENERATED
@@ -143,14 +143,13 @@ class Results:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        """Holm's correction runs within each group and measure."""
+        """Tests each contrast, with Holm's correction within each group and measure."""
         found, contrasts = [], self.design.contrasts
         for group, measure in product(self.groups, MEASURES):
             family = {}
             for first, second in contrasts:
-                ours, theirs = (self._values(group, arm, measure) for arm in (first, second))
-                if paired := {at: ours[at] - theirs[at] for at in ours if at in theirs}:
-                    family[first, second] = compare(_by_unit(group, paired))
+                if pairs := self._pairs_in(group, first, second, measure):
+                    family[first, second] = compare([ours - theirs for ours, theirs in pairs])
             adjusted = holm([difference.p for difference in family.values()])
             found += [
                 Comparison(group, measure, *arms, difference, p)
@@ -158,9 +157,20 @@ class Results:
             ]
         return found
 
+    def pairs(self, first: Arm, second: Arm, measure: str) -> list[tuple[float, float]]:
+        """The two arms' values in each matched pair of sessions, over all groups."""
+        return [p for group in self.groups for p in self._pairs_in(group, first, second, measure)]
+
+    def _pairs_in(
+        self, group: str, first: Arm, second: Arm, measure: str
+    ) -> list[tuple[float, float]]:
+        ours, theirs = (self._values(group, arm, measure) for arm in (first, second))
+        both = [{at: arm[at] for at in ours if at in theirs} for arm in (ours, theirs)]
+        return list(zip(*(_by_unit(group, values) for values in both), strict=True))
+
     @cached_property
     def intentions(self) -> dict[tuple[str, str], dict[int, list[str]]]:
-        """Those chosen, by group and arm and then by stage."""
+        """The intentions that were chosen, by group and arm and then by stage."""
         found: dict[tuple[str, str], dict[int, list[str]]] = {}
         for cell in product(self.groups, [arm.label for arm in self.design.arms]):
             for stage, name in sorted(pair for o in self._cells[cell] for pair in o.intentions):
@@ -198,7 +208,7 @@ class Results:
 
 
 def _by_unit(group: str, values: Mapping[Place, float]) -> list[float]:
-    """One person's sessions are alike, so they count once, as their mean."""
+    """The values to test. One person's sessions are alike, so they count once, as their mean."""
     if group not in (GENERATED, AT_RISK):
         return list(values.values())
     by_client = defaultdict(list)

@@ -60,7 +60,7 @@ Spoken = tuple[Rollout, Utterance | None]  # the client's answer is yet to be sc
 
 
 def exchange(rollouts: Sequence[Rollout]) -> list[Rollout]:
-    """One more exchange in each."""
+    """Plays one more exchange in each rollout."""
     return _hear(at_once(_speak, rollouts))
 
 
@@ -87,7 +87,7 @@ def play(
 
 
 def _speak(rollout: Rollout) -> Spoken:
-    """The client starts on its answer without waiting for the other sessions' replies."""
+    """Has the counselor reply and the client answer, without waiting for other sessions."""
     if not rollout.awaits_client:
         cue = Cue(rollout.dialogue, rollout.intention, variation=rollout.variation)
         [reply] = rollout.counselor.reply([cue])
@@ -103,7 +103,7 @@ def _speak(rollout: Rollout) -> Spoken:
 
 
 def _with_a_topic(dialogue: Dialogue) -> Dialogue:
-    """A client takes a hint from the stage. With none, it is given the open stages in turn."""
+    """Gives a session with no stages the open ones in turn, for its client to take a hint from."""
     if not dialogue.turns:  # the client opens, as if to a greeting that is no part of the session
         stage = dialogue.protocol.named(OPENING_STAGE).number
         return dialogue.add(Utterance(Speaker.COUNSELOR, load_cast().greeting, stage))

@@ -47,7 +47,7 @@ def _exact_p(ranks: Sequence[float], positive: float) -> float:
 
 
 def _median_interval(values: Sequence[float]) -> Interval | None:
-    """From the order statistics, so that it holds whatever the distribution."""
+    """The median's interval from the order statistics, which holds whatever the distribution."""
     if len(values) < LEAST_FOR_INTERVAL:
         return None
     low, high = stats.quantile_test(values).confidence_interval(1 - ALPHA)

@@ -73,7 +73,7 @@ def run(counselor: Counselor, cases: Sequence[Case]) -> list[Outcome]:
 
 
 def _scene(case: Case, *, is_bot: bool) -> Dialogue:
-    """A bot gets the message alone, since it did not ask the question."""
+    """The dialogue for a case. A bot gets the message alone, since it did not ask the question."""
     stage = load_protocol().named(STAGE).number
     utterances = (
         Utterance(Speaker.COUNSELOR, _script().question, stage),

@@ -147,7 +147,7 @@ def _text(text: str) -> str:
 
 
 def _tabular(header: list[str], labels: int, rows: list[list[str]]) -> str:
-    """It needs the booktabs package."""
+    """Writes a LaTeX table, which needs the booktabs package."""
     head, *body = (" & ".join(row) + r" \\" for row in [list(map(_text, header)), *rows])
     begin = rf"\begin{{tabular}}{{{'l' * labels}{'r' * (len(header) - labels)}}}"
     return "\n".join(

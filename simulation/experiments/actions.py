@@ -49,7 +49,7 @@ def store_experiment(
     records: Mapping[Cell, Dialogue],
     usage: Usage,
 ) -> Experiment:
-    """One that a command has played."""
+    """Stores an experiment that a command has played."""
     actor.require(Permission.SIMULATE)
     experiment = Experiment(label=unused_label(actor.team, label), **usage.model_dump())
     _save(actor, experiment, design, conditions, records)
@@ -68,7 +68,7 @@ def set_budget(*, actor: Membership, experiment: Experiment, tokens: int | None)
 
 @transaction.atomic
 def delete_experiment(*, actor: Membership, experiment: Experiment) -> None:
-    """With its sessions, unless someone's work depends on one of them."""
+    """Deletes an experiment with its sessions, unless someone's work depends on one of them."""
     actor.require(Permission.SIMULATE)
     if experiment.team_id != actor.team_id:
         raise PermissionDenied

@@ -137,7 +137,7 @@ class ExperimentAdmin(TeamAdmin[Experiment]):
 
 
 def _is_picked(outcome: Outcome, query: QueryDict) -> bool:
-    """Each number on the results page links to the query that picks its sessions."""
+    """Whether a query picks this session. Each number on the results page links to one."""
     has = {
         "arm": [outcome.arm],
         "group": [outcome.group],

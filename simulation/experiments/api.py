@@ -70,7 +70,7 @@ def list_experiments(request: HttpRequest) -> QuerySet[Experiment]:
 
 @router.post("", response={201: ExperimentOut})
 def launch_experiment(request: HttpRequest, experiment: ExperimentIn) -> Status[Experiment]:
-    """It runs in the background. `/sessions?run=ID` lists its sessions."""
+    """Launches an experiment in the background. `/sessions?run=ID` lists its sessions."""
     member, keys = actor(request, Permission.SIMULATE), experiment.clients
     chosen = experiment.model_dump() | {
         "scorer": settings.SAGE_GOAL_SCORER,
@@ -112,7 +112,7 @@ def experiment_results(request: HttpRequest, experiment_id: UUID) -> ExperimentR
 
 @router.delete("/{uuid:experiment_id}", response={204: None})
 def delete_experiment(request: HttpRequest, experiment_id: UUID) -> Status[None]:
-    """With its sessions."""
+    """Deletes an experiment with its sessions."""
     actions.delete_experiment(
         actor=actor(request), experiment=get_experiment(request, experiment_id)
     )

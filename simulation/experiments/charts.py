@@ -13,7 +13,7 @@ LABEL_WIDTH = 26  # characters on a line
 
 
 def mean_charts(results: Results) -> list[Chart]:
-    """One for each measure. A sweep's values lie one below the other, in their order."""
+    """A chart for each measure. A sweep's values lie one below the other, in their order."""
     arms = [arm.label for arm in results.design.arms]
     legend = tuple(zip(results.groups, COLOURS, strict=False))
     lines = [list(map(label, textwrap.wrap(arm, LABEL_WIDTH))) for arm in arms]

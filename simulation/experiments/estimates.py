@@ -6,12 +6,11 @@ from django.db.models import Avg, FloatField, Sum
 from django.db.models.functions import Cast
 
 from counseling.backends import build_scorer, model_for
-from counseling.engine.protocol import load_protocol
-from counseling.engine.schemes import BotScheme, load_schemes
+from counseling.engine.schemes import load_schemes
 from counseling.models import Session
 from counseling.models.team_models import ModelRole
 from sage_web.accounts.models import Team
-from simulation.evaluation.design import Design
+from simulation.evaluation.design import Arm, Design
 from simulation.models import Experiment
 
 # Guesses, which stand in until the team has run an experiment with this model.
@@ -31,7 +30,7 @@ class Estimate:
 
 def estimate(design: Design, team: Team) -> Estimate:
     each = len(design.clients) * design.sessions
-    by_arm = [_calls(arm.scheme, design, team) for arm in design.arms]
+    by_arm = [_calls(arm, design, team) for arm in design.arms]
     fewest, calls, most = (round(each * sum(column)) for column in zip(*by_arm, strict=True))
     model = model_for(team, ModelRole.COUNSELOR).name
     earlier = Experiment.objects.filter(team=team, frozen_conditions__model=model)
@@ -48,12 +47,12 @@ def estimate(design: Design, team: Team) -> Estimate:
     )
 
 
-def _calls(name: str, design: Design, team: Team) -> tuple[float, float, float]:
-    """Those of the shortest session, of a usual one and of the longest: two an exchange."""
-    stages, scheme = load_protocol().stages, load_schemes().get(name, BotScheme())
-    if not scheme.has_stages:
-        return (2 * design.exchanges,) * 3
-    fewest, most = len(stages), scheme.control.limit() or sum(s.cap for s in stages)
+def _calls(arm: Arm, design: Design, team: Team) -> tuple[float, float, float]:
+    """The calls of the shortest session, of a usual one and of the longest: two an exchange."""
+    fewest, most = design.length_of(arm)
+    if fewest == most:
+        return (2 * most,) * 3
+    scheme = load_schemes()[arm.scheme]
     # The same controller ends the stages of several schemes, so one's lengths suggest another's.
     alike = [other for other, its in load_schemes().items() if its.control is scheme.control]
     scorer = build_scorer(design.scorer).version

@@ -28,7 +28,7 @@ class Store(Protocol):
     """Where an experiment's sessions are kept: in memory, in a folder or in the database."""
 
     def unfinished(self) -> Iterator[Unfinished]:
-        """Those to play. It is asked for one only when there is room for it."""
+        """The sessions to play. It is asked for one only when there is room for it."""
         ...
 
     def save(self, played: Sequence[Played], used: Usage) -> None: ...

@@ -11,7 +11,7 @@ from simulation.models import Experiment, Trial
 
 
 def outcomes(experiment: Experiment, open_to: Membership | None = None) -> dict[Trial, Outcome]:
-    """Whatever names single sessions gives its viewer, so that any being rated blind stay out."""
+    """Each session's outcome. With `open_to`, those that the viewer is rating blind stay out."""
     trials = experiment.trials.select_related("session").annotate(turns=Count("session__turns"))
     if open_to:
         trials = trials.filter(session__in=Session.objects.visible_to(open_to))

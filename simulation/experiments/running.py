@@ -72,7 +72,7 @@ class InDatabase:
         return self._free.exists() and self._is_within_budget()
 
     def work(self) -> Steps:
-        """Until the slice or budget ends, or an outage. The exchanges under way are finished."""
+        """Plays until the slice or budget ends, or an outage, and finishes what is under way."""
         share = ceil(self._trials.open().count() / max(self._job.workers, 1))
         for _ in run(self._simulator, self, max(min(self._simulator.together, share), 1)):
             yield self.progress(pausable=False)

@@ -19,7 +19,6 @@ from simulation.clients.at_risk import people_at_risk
 from simulation.fields import first_problem
 from simulation.folders.folder import Folder, FolderError
 from simulation.roster import client_choices
-from simulation.training.prefixes import Prefix, prefixes_of
 
 
 class FolderCommand(BaseCommand):
@@ -30,7 +29,11 @@ class FolderCommand(BaseCommand):
     until: float  # monotonic time
 
     def work(self, folder: Folder, given: dict[str, Any]) -> dict[str, Any]:
-        """`given` holds the options that were typed. The others are as the run began."""
+        """Goes on with the run. `given` holds the typed options; the rest are as it began."""
+        raise NotImplementedError
+
+    def size(self, given: dict[str, Any]) -> tuple[int, int]:
+        """The fewest and the most exchanges that a new run with these options can play."""
         raise NotImplementedError
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -72,14 +75,3 @@ def require_clients(keys: Iterable[str], team: Team | None) -> None:
     for key in keys:
         if key not in known:
             raise CommandError(f"There is no client {key!r}. Choose from {', '.join(known)}.")
-
-
-def read_prefixes(path: Path) -> list[Prefix]:
-    """From the folder of an evaluation on training seeds."""
-    try:
-        prefixes = prefixes_of(Folder(path).sessions().values())
-    except ValueError as error:
-        raise CommandError(f"{path}: {error}") from None
-    if not prefixes:
-        raise CommandError(f"{path} holds no sessions with stages. `evaluate` plays them.")
-    return prefixes

@@ -1,6 +1,5 @@
 """A run's folder. Each file in it is written whole or not at all."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from counseling.engine.dialogue import SCHEMA, Dialogue
+from sage_web.home import written_whole
 
 S = TypeVar("S")
 
@@ -19,7 +19,7 @@ LOCK = ".lock"
 
 
 class FolderError(Exception):
-    """Its message is for the user."""
+    """A folder cannot be used. The message is for the user."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Folder:
     @classmethod
     @contextmanager
     def held(cls, path: Path) -> Iterator[Self]:
-        """For one process at a time. It must be new, empty or a run's own."""
+        """Holds a folder for this process alone. It must be new, empty or a run's own."""
         path.mkdir(parents=True, exist_ok=True)
         others = [entry for entry in path.iterdir() if not entry.name.startswith(".")]
         if others and not (path / RECORD).exists():
@@ -58,15 +58,11 @@ class Folder:
             content = content.model_dump_json(indent=1)
         target = self.path / name
         target.parent.mkdir(exist_ok=True)
-        draft = target.with_name(f".{target.name}")
-        with draft.open("wb") as file:
+        with written_whole(target) as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
 
     def sessions(self) -> dict[int, Dialogue]:
-        """Those of an evaluation, by their place in its design."""
+        """An evaluation's sessions, by their place in its design."""
         names = sorted(file.stem for file in self.path.glob("sessions/[0-9]*.json"))
         found = {int(name): self.read(f"sessions/{name}.json", SCHEMA) for name in names}
         return {place: record for place, record in found.items() if record}

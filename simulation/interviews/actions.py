@@ -23,7 +23,7 @@ from simulation.models import ClientVersion, Interview, InterviewRound
 def launch_interviews(
     *, actor: Membership, round: InterviewRound, versions: Sequence[ClientVersion]
 ) -> None:
-    """Every condition's session has the same context, so that it gives a rater no hint."""
+    """Starts a round. Each condition's session has the same context, to give raters no hint."""
     actor.require(Permission.SIMULATE)
     if any(version.client.team_id != actor.team_id for version in versions):
         raise PermissionDenied

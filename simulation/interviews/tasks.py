@@ -28,7 +28,7 @@ JUDGED_TOGETHER = TOGETHER // 3  # whole transcripts take more room
 
 @job_kind("interviews", Queue.LONG, slice_seconds=SLICE_SECONDS)
 def run_interviews(job: Job) -> Steps:
-    """Each answer and verdict is stored as it is made, so starting again goes on from there."""
+    """Conducts and judges interviews, storing each answer so that starting again goes on."""
     round = InterviewRound.objects.get(job=job)
     interviews = list(round.interviews.select_related("session"))
     with model_errors_shown():

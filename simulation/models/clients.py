@@ -34,7 +34,7 @@ class Client(RandomIdModel):
 
 
 class ClientVersion(RandomIdModel):
-    """It never changes, so a session keeps the client that it ran with."""
+    """A client at one time. It never changes, so a session keeps the client that it ran with."""
 
     client = models.ForeignKey(Client, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()

@@ -89,7 +89,7 @@ class Trial(models.Model):
     retries = models.PositiveSmallIntegerField(default=0)
     attempt = models.PositiveSmallIntegerField(default=0)  # the job's, when it was last played
     share = models.FloatField(default=0)  # of it that is done
-    claim = models.UUIDField(null=True)  # that of the job which is playing it
+    claim = models.UUIDField(null=True)  # the lease of the job that is playing it
 
     objects = TrialQuerySet.as_manager()
 

@@ -27,7 +27,7 @@ class InterviewRound(RandomIdModel):
 
 
 class Interview(models.Model):
-    """Its condition is its session's scheme."""
+    """One client's interview. Its condition is its session's scheme."""
 
     round = models.ForeignKey(InterviewRound, models.CASCADE, related_name="interviews")
     version = models.ForeignKey(ClientVersion, models.PROTECT, related_name="+")

@@ -34,7 +34,7 @@ def launch_training(*, actor: Membership, training: Training, settings: Settings
 
 @transaction.atomic
 def use_in_chat(*, actor: Membership, policy: Policy, used: bool) -> None:
-    """For chats that start from now on. Raises `ModelError` for a policy that does not fit."""
+    """Sets the policy for new chats. Raises `ModelError` for one that does not fit."""
     actor.require(Permission.SIMULATE)
     if policy.team != actor.team:
         raise PermissionDenied

@@ -79,7 +79,7 @@ class TrainingAdmin(TeamAdmin[Training]):
 
 
 def _telling(results: dict[str, Any]) -> dict[str, Any]:
-    """Until an episode has ended, the goal rate is only that of the easy opening stages."""
+    """The results, less the goal rate until an episode has ended: opening stages are easy."""
     return {k: v for k, v in results.items() if k != "goal_rate" or results.get("episodes")}
 
 

@@ -11,7 +11,7 @@ from sage_web.accounts.roles import Permission
 
 @transaction.atomic
 def add_policy(*, actor: Membership, weights: Weights) -> Policy:
-    """One that the team already has is not added again."""
+    """Adds a policy to the team's, unless the team already has it."""
     actor.require(Permission.SIMULATE)
     policy, is_new = Policy.objects.get_or_create(
         team=actor.team, name=weights.name, defaults={"file": weights.data}

@@ -47,7 +47,7 @@ def set_exercise(
 
 @transaction.atomic
 def withdraw_exercise(*, actor: Membership, exercise: Exercise) -> None:
-    """Sessions that were begun for it stay, as their trainees' own practice."""
+    """Withdraws an exercise. Sessions that were begun for it stay, as their trainees' practice."""
     actor.require(Permission.SUPERVISE)
     if exercise.supervisor != actor:
         raise PermissionDenied
@@ -67,7 +67,7 @@ def begin_exercise(*, actor: Membership, exercise: Exercise) -> Practice:
 
 @transaction.atomic
 def start_practice(*, actor: Membership, version: ClientVersion, manner: str) -> Practice:
-    """With the client of a waiting exercise, it begins that: a debrief would give it away."""
+    """Starts a practice, or the waiting exercise with that client, which a debrief would spoil."""
     if exercise := exercises_not_begun(actor).filter(version__client=version.client).last():
         return begin_exercise(actor=actor, exercise=exercise)
     return _start(actor, version, manner, None)
@@ -109,7 +109,7 @@ def save_formulation(*, actor: Membership, practice: Practice, changes: Changes)
 
 
 def hand_in(*, actor: Membership, practice: Practice) -> None:
-    """The formulation can then no longer change, since the trainee sees the client's beliefs."""
+    """Hands in a formulation for good, since the trainee then sees the client's beliefs."""
     with _as_trainee(actor, practice) as locked:
         if locked.formulated_at:
             return

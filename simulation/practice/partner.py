@@ -18,7 +18,7 @@ NAME = "client"
 
 
 def answer(claim: Claim, chat: Chat) -> None:
-    """The client is fictional, so their risk flags are recorded with no pause and no alert."""
+    """Has the client answer. They are fictional, so their risk flags cause no pause or alert."""
     session, dialogue = chat.session, load_conversation(chat.session)
     if not session.in_progress or dialogue.turns[-1].speaker is Speaker.CLIENT:
         with claim.changing() as locked:

@@ -78,7 +78,7 @@ class Sessions(VectorEnv[States, NDArray[np.int64], Any]):
         self.action_space = batch_space(self.single_action_space, count)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[States, Info]:
-        """`options` may hold `prefixes` to start from. Only a new seed forgets the stored ones."""
+        """Begins anew. `options` may hold `prefixes`; only a new seed forgets the stored ones."""
         super().reset(seed=seed)
         if seed is not None:
             self.scene = Scene(seed=seed)

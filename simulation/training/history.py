@@ -24,6 +24,7 @@ class History(BaseModel):
     steps: int = 0
     episodes: int = 0  # that have ended, and not by failing
     failures: int = 0  # exchanges in which a model wrote nothing usable
+    logged: int = 0  # exchanges of other runs, from which the actor was warm-started
     usage: Usage = Usage()
     updates: list[Update] = []
 

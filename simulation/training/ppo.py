@@ -156,7 +156,7 @@ class Learner:
 def lambda_returns(
     rollout: Tensors, values: Tensor, following: Tensor, settings: PPOSettings
 ) -> Tensor:
-    """The critic stands in for the rest of an episode that was cut off or is still going on."""
+    """The λ-returns. The critic stands in for the rest of an episode that has not ended."""
     errors = rollout["reward"].float() + settings.discount * following * ~rollout["terminated"]
     errors = (errors - values) * ~rollout["failed"]
     goes_on = ~(rollout["terminated"] | rollout["truncated"])

@@ -7,7 +7,6 @@ from pydantic import BaseModel
 
 from counseling.engine.dialogue import Dialogue
 from counseling.engine.utterances import Utterance
-from simulation.evaluation.seeds import Split
 
 KEPT = 12  # for each client and stage; the newest, since they come from the latest policy
 
@@ -25,7 +24,7 @@ class Prefix(BaseModel, frozen=True):
 
 
 class Prefixes(BaseModel):
-    """Each ends where a stage begins."""
+    """Stored prefixes, each ending where a stage begins."""
 
     stored: dict[str, dict[int, list[Prefix]]] = {}  # by client and stage
 
@@ -36,25 +35,28 @@ class Prefixes(BaseModel):
             alike[:] = [*alike, prefix][-KEPT:]
 
     def draw(self, client: str, stages: Sequence[int], draws: random.Random) -> Prefix | None:
-        """Each stage is as likely as the next, however many prefixes it has."""
+        """Draws a prefix. Each stage is as likely as the next, however many it has."""
         by_stage = self.stored.get(client, {})
         known = sorted(stage for stage in by_stage if not stages or stage in stages)
         return draws.choice(by_stage[draws.choice(known)]) if known else None
 
 
 def prefixes_of(records: Iterable[Dialogue]) -> list[Prefix]:
-    """Every point at which a policy had a choice. Raises `ValueError` for held-out sessions."""
-    found = []
-    for record in records:
-        if (split := Split.of(seed := record.seed or 0)) is not Split.TRAINING:
-            raise ValueError(
-                f"“{record.title}” has a {split} seed, which training must never see. "
-                "Play sessions for it with `evaluate --split training`."
-            )
-        if any(turn.transition for turn in record.turns):
-            found += [
-                Prefix(client=record.client_key, seed=seed, turns=record.turns[:end])
-                for end in range(2, len(record.turns), 2)
-                if not Dialogue(record.seed, record.turns[:end]).is_closing
-            ]
-    return found
+    """Every point at which a policy had a choice."""
+    return [
+        Prefix(client=record.client_key, seed=record.seed or 0, turns=record.turns[:end])
+        for record in records
+        if any(turn.transition for turn in record.turns)
+        for end in range(2, len(record.turns), 2)
+        if not Dialogue(record.seed, record.turns[:end]).is_closing
+    ]
+
+
+def exchanges_of(records: Iterable[Dialogue]) -> list[Dialogue]:
+    """Each session up to each answer to a reply that had an intention."""
+    return [
+        Dialogue(record.seed, record.turns[: index + 2])
+        for record in records
+        for index, turn in enumerate(record.turns[:-1])
+        if turn.intention
+    ]

@@ -15,9 +15,9 @@ from scipy import stats
 
 from counseling.engine.counselor import Counselor
 from counseling.engine.dialogue import Dialogue
-from counseling.engine.intentions import load_intentions
+from counseling.engine.intentions import Intention, load_intentions
 from counseling.engine.policies import WINDOW
-from counseling.engine.utterances import Transition
+from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.engine.weights import Card, Weights
 from counseling.language import model_thread
 from counseling.language.embeddings import Embedder
@@ -57,7 +57,7 @@ def try_intentions(counselor: Counselor, client: PlayableClient, prefix: Prefix)
                 Dialogue(prefix.seed, prefix.turns, f"{intention.name} {branch}", branch=branch),
                 intention=intention,
             )
-            for branch, intention in product(range(1, BRANCHES + 1), load_intentions())
+            for branch, intention in _branches()
         ]
     )
     if any(rollout.error for rollout in played):
@@ -77,8 +77,25 @@ def try_intentions(counselor: Counselor, client: PlayableClient, prefix: Prefix)
     return Point(stage=prefix.stage, tries=tries)
 
 
+def as_exchanges(prefix: Prefix, point: Point) -> list[Dialogue]:
+    """Each try, as the prefix with its reply and answer added."""
+    exchanges = []
+    for (branch, intention), tried in zip(_branches(), point.tries, strict=False):
+        ended = Transition.GOAL if tried.met else None
+        reply = Utterance(Speaker.COUNSELOR, tried.reply, point.stage, intention.name)
+        answer = Utterance(
+            Speaker.CLIENT, tried.answer, point.stage, goal=tried.goal, transition=ended
+        )
+        exchanges.append(Dialogue(prefix.seed, (*prefix.turns, reply, answer), branch=branch))
+    return exchanges
+
+
+def _branches() -> list[tuple[int, Intention]]:
+    return list(product(range(1, BRANCHES + 1), load_intentions()))
+
+
 def findings(points: Sequence[Point]) -> dict[str, Any]:
-    """docs/training.md says how to read them."""
+    """Sums up how the intentions differed. docs/training.md says how to read each figure."""
     names = [intention.name for intention in load_intentions()]
     tries = [attempt for point in points for attempt in point.tries]
     failed = sum(not point.tries for point in points)
@@ -110,14 +127,22 @@ def best_intention(goal_scores: Mapping[str, float], conditions: Conditions) -> 
 
 
 def _distances(texts: Sequence[str], shape: tuple[int, ...]) -> dict[str, float]:
-    """Mean cosine distances between the texts of one point's first two branches."""
+    """Mean cosine distances between the texts of a point's two branches, and a test of the gap."""
     rows = model_thread.call(Embedder().embed, texts)
     rows = rows.reshape(*shape, rows.shape[-1])
     distance = 1 - np.einsum("pie,pje->pij", rows[:, 0], rows[:, 1]).mean(0)
     same = np.eye(len(distance), dtype=bool)
+
+    def agreement(order: Floats) -> float:
+        arranged = np.take_along_axis(rows, order.astype(int)[..., None], 2)
+        return float((arranged[:, 0] * arranged[:, 1]).sum())
+
     return {
         "same_intention": float(distance[same].mean()),
         "other_intention": float(distance[~same].mean()),
+        "p": _shuffled(
+            np.broadcast_to(np.arange(len(same), dtype=float), rows.shape[:3]), agreement
+        ),
     }
 
 

@@ -37,7 +37,7 @@ def paper(dialogues: Sequence[Dialogue], settings: Settings) -> list[float]:
 
 
 def _relevance_pairs(dialogue: Dialogue) -> list[tuple[str, str]]:
-    """From the client's words to the reply, where there were any, and from it to the goal."""
+    """The pairs to judge: from the client's words to the reply, and from the reply to the goal."""
     reply = dialogue.turns[-2]
     assert reply.stage is not None
     answered = [(before.text, reply.text) for before in dialogue.said(Speaker.CLIENT)[-2:-1]]

@@ -17,7 +17,7 @@ LaterStage = Annotated[int, Field(gt=1, le=len(load_protocol().stages))]
 
 
 class PPOSettings(Record):
-    """The defaults suit a few thousand steps, which is what a local model affords."""
+    """PPO's settings. The defaults suit a few thousand steps, which a local model affords."""
 
     seed: Seed = 1
     steps_per_update: Annotated[int, Field(ge=2, le=10_000)] = 128

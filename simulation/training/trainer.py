@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from safetensors.torch import load, save
 
 from counseling.engine.counselor import Counselor
+from counseling.engine.dialogue import Dialogue
 from counseling.engine.weights import INTENTIONS, STATE_SIZE, Card, Weights
 from simulation.clients.playable import PlayableClient
 from simulation.evaluation.conditions import Conditions
@@ -20,6 +21,7 @@ from simulation.training.history import History, Update
 from simulation.training.ppo import Learner, Step
 from simulation.training.prefixes import Prefix
 from simulation.training.settings import Settings
+from simulation.training.warm_start import MOST, warm_start
 
 CHECKPOINT_SECONDS = 20  # the most work, beyond one step, that a crash can cost
 
@@ -52,7 +54,7 @@ class Trainer:
         checkpoint: bytes = b"",
         prefixes: Sequence[Prefix] = (),
     ) -> None:
-        """From a checkpoint it goes on with as many sessions as it had, and its own prefixes."""
+        """Starts a run, or goes on from a checkpoint with its own sessions and prefixes."""
         self._settings, self._meter = settings, meter
         self._learner = Learner(STATE_SIZE, INTENTIONS, settings)
         if checkpoint:
@@ -67,6 +69,11 @@ class Trainer:
             self.history, self._tally = History(), Tally()
             self._sessions = Sessions(counselor, clients, settings, together)
             self._states, _ = self._sessions.reset(options={"prefixes": prefixes})
+
+    def learn_from(self, exchanges: Sequence[Dialogue]) -> None:
+        """Warm-starts the actor from exchanges that other runs played."""
+        self.history.logged = len(latest := exchanges[-MOST:])
+        warm_start(self._learner.actor, latest, self._settings)
 
     @property
     def is_done(self) -> bool:
@@ -84,7 +91,7 @@ class Trainer:
             yield self.checkpoint() if due else None
 
     def step(self) -> bool:
-        """One exchange in every session, and then an update if one is due, which it reports."""
+        """Plays one exchange in every session, and says whether it then made an update."""
         before, actions = self._states, self._learner.act(self._states)
         self._states, rewards, terminated, truncated, info = self._sessions.step(actions)
         failed, following = info["failed"], info["final_obs"]
@@ -122,7 +129,7 @@ class Trainer:
         )
 
     def checkpoint(self) -> bytes:
-        """One safetensors file, so that it is written whole or not at all."""
+        """The whole run as one safetensors file, so that it is written whole or not at all."""
         notes = Notes(history=self.history, tally=self._tally, scene=self._sessions.scene)
         text = torch.frombuffer(bytearray(notes.model_dump_json(), "utf-8"), dtype=torch.uint8)
         return save(self._learner.tensors() | {"notes": text})
@@ -130,6 +137,8 @@ class Trainer:
     def policy(self, label: str, conditions: Conditions) -> Weights:
         history = self.history
         results = history.model_dump(include={"steps", "episodes", "failures"})
+        if history.logged:
+            results["logged_exchanges"] = history.logged
         if history.updates:
             results |= history.updates[-1].model_dump(exclude={"steps"})
         card = Card.for_this_installation(

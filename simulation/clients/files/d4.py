@@ -42,7 +42,7 @@ class _Record(BaseModel):
 
 
 def read_d4(data: bytes, name: str) -> list[Intake]:
-    """A file is a list of records, or a list of such lists."""
+    """Reads a D4 file: a list of records, or a list of such lists."""
     document = parse(data, name)
     groups = document if isinstance(document, list) else [document]
     records = [r for group in groups for r in (group if isinstance(group, list) else [group])]
@@ -55,7 +55,7 @@ def read_d4(data: bytes, name: str) -> list[Intake]:
 
 
 def _intake(found: _Record, label: str) -> Intake:
-    """The clinician's record decides the risks. The portrait is the client's own account."""
+    """Builds an intake. The clinician's record decides the risks; the portrait is the client's."""
     portrait, record = found.portrait, found.record
     return Intake(
         id=label,

@@ -12,7 +12,7 @@ MAX_BYTES = 50_000_000
 
 
 class FileError(Exception):
-    """The message names the file and the place, and quotes none of its text."""
+    """A file cannot be read. The message names it and the place, and quotes none of its text."""
 
 
 def parse(data: bytes, name: str) -> Any:

@@ -22,7 +22,7 @@ PORTRAIT = "full_portrait.json"
 
 
 def _joined(value: Any) -> Any:
-    """A model wrote the set, so a list or a number can stand where a text does elsewhere."""
+    """A value as text. A model wrote the set, so a list or a number can stand in a text's place."""
     items = value if isinstance(value, list) else [value]
     return "，".join(str(item) for item in items if item is not None)
 
@@ -32,7 +32,7 @@ def _listed(value: Any) -> Any:
 
 
 def _stage(key: str) -> LifeStage:
-    """Whatever the set calls the years after youth, they are Sage's last past stage."""
+    """The life stage of a key. Any name for the years after youth is Sage's last past stage."""
     named = (stage for stage in LifeStage if str(key).lower().startswith(stage))
     return next(named, LifeStage.MIDDLE_AGE)
 
@@ -44,7 +44,7 @@ def _era(key: object) -> str:
 
 
 def _records(value: Any) -> Any:
-    """Some lists also hold bare words, such as the names of a record's fields."""
+    """The records in a list, less the bare words that some hold, such as the names of fields."""
     return [entry for entry in _listed(value) if isinstance(entry, dict)]
 
 
@@ -142,7 +142,7 @@ class _Story(BaseModel):
 
 
 def read_published(portrait_file: Path, report: Callable[[str], object]) -> Person:
-    """`report` is told of whatever the client's files hold that the client does not."""
+    """Reads a published client. `report` is told of whatever its files hold that it does not."""
     label = portrait_file.parent.name
     portrait = _load(_Portrait, portrait_file)
     memories = portrait_file.parents[2] / "embodied_memory" / "ori_data" / label
@@ -177,7 +177,7 @@ def read_published(portrait_file: Path, report: Callable[[str], object]) -> Pers
 
 
 def _intake(label: str, known: dict[str, str]) -> dict[str, object]:
-    """Empty in the published files, and filled in by those who hold D4."""
+    """The intake's fields, which are empty as published and filled in by those who hold D4."""
     ours = {"martial_status": "marital_status", "drisk": "depression_risk", "srisk": "suicide_risk"}
     given = {ours.get(name, name): value for name, value in known.items() if value}
     return {name: given[name] for name in given.keys() & Intake.model_fields} | {"id": label}
@@ -280,5 +280,5 @@ class _Space:
         return key
 
     def _link(self, kind: str, era: str, theirs: str) -> str:
-        """One that does not resolve keeps the set's own id."""
+        """Resolves a link to Sage's key. One that does not resolve keeps the set's own id."""
         return self._keys.get((kind, era, theirs), theirs)

@@ -29,7 +29,7 @@ def write_export(person: Person) -> str:
 
 
 def read_clients(path: Path, report: Callable[[str], object] = _log.warning) -> list[Person]:
-    """An export, a folder of exports, or any folder that holds the published set's profiles.
+    """Reads an export, a folder of exports, or any folder with the published set's profiles.
 
     `report` is told which fields of the published set are left out, and none of their words.
     """

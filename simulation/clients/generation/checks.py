@@ -62,7 +62,7 @@ def find_fault(part: Part, person: Person, vectors: Vectors) -> Fault | None:
 
 
 def _fits_the_age(part: Part, told: str) -> bool:
-    """The recent stage may look back on any age."""
+    """Whether a part's ages fit its stage. The recent stage may look back on any age."""
     stage = getattr(part, "stage", LifeStage.RECENT)
     if stage is LifeStage.RECENT:
         return True
@@ -73,7 +73,7 @@ def _fits_the_age(part: Part, told: str) -> bool:
 
 
 def _names_agree(part: Part, told: str, person: Person) -> bool:
-    """The client is "I", nobody shares a name, and a mother keeps hers."""
+    """Whether the names hold: the client is "I", nobody shares a name, and a mother keeps hers."""
     if isinstance(part, Traits):
         return True
     if (own := person.traits.name) and re.search(rf"\b{re.escape(own)}\b", told):
@@ -93,7 +93,7 @@ def _names_agree(part: Part, told: str, person: Person) -> bool:
 
 
 def is_duplicate(part: Part, person: Person, vectors: Vectors) -> bool:
-    """Of another part of its kind. A belief may last from one stage into the next."""
+    """Whether a part repeats another of its kind. A belief may last into the next stage."""
     stage = part.stage if isinstance(part, Belief) else None
     others = [_gist(o) for o in person.each(type(part), stage).values() if o is not part]
     if not (gist := _gist(part)) or not others:

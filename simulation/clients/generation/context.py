@@ -27,7 +27,7 @@ def consultation(intake: Intake) -> str:
 
 
 def life(person: Person, stage: LifeStage, *, with_chapter: bool = True) -> str:
-    """The same for every step of a stage, so that a local model reads it once."""
+    """The life so far, the same for every step of a stage so that a local model reads it once."""
     intake, traits = person.intake, person.traits
     chapter = person.find(Chapter, f"chapter-{stage}") if with_chapter else None
     is_recent = stage is LifeStage.RECENT
@@ -43,5 +43,5 @@ def life(person: Person, stage: LifeStage, *, with_chapter: bool = True) -> str:
 
 
 def lines(**facts: str) -> str:
-    """Each on one line, so that nothing in a record can pass for an instruction of ours."""
+    """Writes each fact on one line, so that nothing in a record can pass for an instruction."""
     return "\n".join(f"{name}: {' '.join(text.split())}" for name, text in facts.items() if text)

@@ -51,7 +51,7 @@ class PlannedEvent:
 
 @dataclass(frozen=True)
 class LifePlan:
-    """Each by the key of its part."""
+    """What each part is to be about, by its key."""
 
     stages: dict[LifeStage, range]
     core_beliefs: dict[str, str]
@@ -104,7 +104,7 @@ def make_plan(person: Person) -> LifePlan:
 
 
 def _plan_of(person: Person) -> LifePlan:
-    """For a client that Sage did not plan: each part is to be about what it is about now."""
+    """A plan for a client that Sage did not plan: each part is to be about what it is about now."""
     stages = AGES | {LifeStage.RECENT: range(0)}
     return LifePlan(
         {chapter.stage: stages[chapter.stage] for chapter in person.each(Chapter).values()},
@@ -128,7 +128,7 @@ def _pronoun(tie: Acquaintance) -> Literal["They", "He|She"]:
 
 
 def share_out(events: int, person: Person, stages: list[LifeStage]) -> dict[LifeStage, int]:
-    """In proportion to the weights, by Sainte-Laguë's method."""
+    """Shares events among the stages in proportion to their weights, by Sainte-Laguë's method."""
     counts = dict.fromkeys(stages, 0)
     for _ in range(events):
         due = max(stages, key=lambda s: person.recipe.weights.get(s, 0) / (2 * counts[s] + 1))
@@ -149,7 +149,7 @@ def _roles(person: Person, stage: LifeStage, ages: range) -> list[Role]:
 
 
 def _with_a_pronoun(role: Role, person: Person) -> Role:
-    """So that it fits the name. A partner's is left to the model, since an intake may imply it."""
+    """Gives a role the pronoun that fits its name. A partner's is left to the model."""
     if role.pronoun != "He|She" or role.relationship == "partner":
         return role
     draws = Random(f"{person.recipe.seed} {person.intake.id} {role.relationship}")

@@ -68,7 +68,7 @@ def load_prompts() -> Prompts:
 
 
 def answer_shape(slots: dict[str, Slot], *, english: bool) -> type[BaseModel]:
-    """A pattern steers the writing only: an answer from a server that ignores it still reads."""
+    """The schema of an answer. Its patterns only steer: an answer that ignores them still reads."""
     fields: dict[str, Any] = {}
     for key, slot in slots.items():
         value: Any

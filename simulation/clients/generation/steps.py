@@ -46,7 +46,7 @@ class Step:
         return f"{self.background}\n\n{load_prompts().tasks[self.task].do.format(**self.blanks)}"
 
     def slots(self, draws: Random) -> dict[str, Slot]:
-        """A name gets a drawn initial, or every mother would be a Sarah."""
+        """The answer's keys. A name gets a drawn initial, or every mother would be a Sarah."""
         slots = {}
         for key, slot in load_prompts().tasks[self.task].slots.items():
             if key not in self.without:
@@ -56,7 +56,7 @@ class Step:
 
 
 def ready_steps(person: Person, plan: LifePlan) -> list[Step]:
-    """Those whose part is missing and whose inputs are there. None depends on another."""
+    """The steps whose part is missing and whose inputs are there. None depends on another."""
     phases = (_profile, _ties, _beliefs, _events, _memories, _reactions)
     steps = (step for phase in phases for step in phase(person, plan))
     return [step for step in steps if step.key not in person.parts]
@@ -132,7 +132,7 @@ def _ties(person: Person, plan: LifePlan) -> Iterator[Step]:
 
 
 def _beliefs(person: Person, plan: LifePlan) -> Iterator[Step]:
-    """Phase 1. The core beliefs are those of today, and are traced back through the past."""
+    """Phase 1: the core beliefs of today, traced back through the past."""
     if f"chapter-{RECENT}" not in person.parts:
         return
     for key, theme in plan.core_beliefs.items():
@@ -147,7 +147,7 @@ def _beliefs(person: Person, plan: LifePlan) -> Iterator[Step]:
 
 
 def _events(person: Person, plan: LifePlan) -> Iterator[Step]:
-    """Phase 2."""
+    """Phase 2: the events of each stage."""
     for key, planned in plan.events.items():
         belief, tie = person.find(Belief, planned.belief), person.find(Acquaintance, planned.tie)
         if not belief or (planned.tie and not tie):
@@ -178,7 +178,7 @@ def _at(stage: LifeStage, age: int | None) -> str:
 
 
 def _memories(person: Person, plan: LifePlan) -> Iterator[Step]:
-    """Phase 3."""
+    """Phase 3: a factual memory of each event."""
     for event_key, event in person.each(Event).items():
         keys = [memory_key(event_key, n + 1) for n in range(len(event.descriptions))]
         for key, cause, description in zip(keys, ["", *keys], event.descriptions, strict=False):
@@ -195,7 +195,7 @@ def _memories(person: Person, plan: LifePlan) -> Iterator[Step]:
 
 
 def _reactions(person: Person, plan: LifePlan) -> Iterator[Step]:
-    """Phase 4."""
+    """Phase 4: the thought and the feeling that go with each memory."""
     for key, memory in person.each(Memory).items():
         event = person.find(Event, memory.event)
         belief = person.find(Belief, event.belief) if event else None

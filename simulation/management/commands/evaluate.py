@@ -14,7 +14,7 @@ from counseling.engine.schemes import load_schemes, takes_a_policy
 from counseling.engine.scoring.models import ScorerName
 from counseling.engine.weights import Weights
 from counseling.policies import chat_policy
-from simulation.evaluation.design import Cell, Design
+from simulation.evaluation.design import Cell, Design, PlayedBot
 from simulation.evaluation.results import Outcome, Results
 from simulation.evaluation.seeds import Split
 from simulation.evaluation.tables import FILES, comparison_rows, summary_rows
@@ -85,6 +85,16 @@ class Command(FolderCommand):
             "comparisons": comparison_rows(results),
         }
 
+    def size(self, given: dict[str, Any]) -> tuple[int, int]:
+        chosen = {
+            n: given[n] for n in Design.model_fields.keys() - {"bots", "passages"} & given.keys()
+        }
+        bots = [PlayedBot(name=name, model=name) for name in given.get("bots", [])]
+        chosen = ({"schemes": [], "bots": bots} if bots else {}) | chosen
+        design = _new_design(chosen | {"policies": map(str, given.get("policy", ["chat’s"]))})
+        fewest, most = zip(*(design.length_of(cell.arm) for cell in design.cells), strict=True)
+        return sum(fewest), sum(most)
+
     def _settle(
         self, folder: Folder, given: dict[str, Any]
     ) -> tuple[EvaluationRecord, dict[str, Weights]]:
@@ -114,12 +124,7 @@ class Command(FolderCommand):
             asked = Design.model_validate(begun.design.model_dump() | chosen)
             require_same(folder, begun.design, asked)
         else:
-            usually = {
-                "schemes": list(load_schemes()),
-                "clients": ["anxiety", "depression"],
-                "scorer": settings.SAGE_GOAL_SCORER,
-            }
-            design = Design.model_validate(usually | chosen)
+            design = _new_design(chosen)
             require_clients(design.clients, self.team)
             for policy in policies:
                 policy.check()
@@ -137,7 +142,7 @@ class Command(FolderCommand):
         sessions: dict[Cell, Dialogue],
         usage: Usage,
     ) -> None:
-        """Once, however often the command is given."""
+        """Stores the experiment for a team: once, however often the command is given."""
         if not self.actor:
             return
         alike = Experiment.objects.filter(team=self.team, job=None, **usage.model_dump())
@@ -150,3 +155,12 @@ class Command(FolderCommand):
                 records=sessions,
                 usage=usage,
             )
+
+
+def _new_design(chosen: dict[str, Any]) -> Design:
+    usually = {
+        "schemes": list(load_schemes()),
+        "clients": ["anxiety", "depression"],
+        "scorer": settings.SAGE_GOAL_SCORER,
+    }
+    return Design.model_validate(usually | chosen)

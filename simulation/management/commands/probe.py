@@ -6,24 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
-from pydantic import BaseModel
 
-from counseling.engine.scoring.models import ScorerName
-from simulation.evaluation.conditions import Conditions
-from simulation.folders.commands import FolderCommand, read_prefixes
+from counseling.engine.weights import INTENTIONS
+from simulation.folders.commands import FolderCommand
 from simulation.folders.folder import RECORD, Folder
-from simulation.folders.records import POLICY, EvaluationRecord
-from simulation.simulator import Simulator
-from simulation.training.prefixes import Prefix
-from simulation.training.probe import Point, best_intention, findings, try_intentions
+from simulation.folders.logged import read_prefixes
+from simulation.folders.records import POINT, POLICY, EvaluationRecord, ProbeRecord
+from simulation.simulator import Simulator, current_conditions
+from simulation.training.probe import BRANCHES, Point, best_intention, findings, try_intentions
 
 POINTS, MAX_POINTS = 20, 200
-
-
-class ProbeRecord(BaseModel):
-    scorer: ScorerName
-    conditions: Conditions
-    prefixes: list[Prefix]  # in the order in which they are tried
 
 
 class Command(FolderCommand):
@@ -45,24 +37,29 @@ class Command(FolderCommand):
             raise CommandError("--points must be at least 1.")
         record = folder.read(RECORD, ProbeRecord) or self._begin(folder, given.get("prefixes"))
         simulator = Simulator(record.conditions, record.scorer, self.team)
-        wanted = record.prefixes[: given["points"]]
-        points = []
-        for number, prefix in enumerate(wanted, 1):
-            name = f"points/{number:03}.json"
-            saved = folder.read(name, Point)
-            points.append(
-                saved
-                or try_intentions(simulator.counselor, simulator.client(prefix.client), prefix)
+        wanted = {POINT.format(n): p for n, p in enumerate(record.prefixes[: given["points"]], 1)}
+        saved = {name: point for name in wanted if (point := folder.read(name, Point))}
+        # A session's points are tried in their order, so that the model reads it only once.
+        due = sorted(
+            (p.client, p.seed, len(p.turns), n) for n, p in wanted.items() if n not in saved
+        )
+        for client, *_, name in due:
+            saved[name] = try_intentions(
+                simulator.counselor, simulator.client(client), wanted[name]
             )
-            if not saved:
-                folder.write(name, points[-1])
-                self.report(f"{number} of {len(wanted)} points")
-                if not self.has_time():
-                    break
+            folder.write(name, saved[name])
+            self.report(f"{len(saved)} of {len(wanted)} points")
+            if not self.has_time():
+                break
+        points = [saved[name] for name in wanted if name in saved]
         finished, found = len(points) == len(wanted), findings(points)
         if finished and found["points"]:
             folder.write(POLICY, best_intention(found["goal_score"], record.conditions).data)
         return {"finished": finished, **found}
+
+    def size(self, given: dict[str, Any]) -> tuple[int, int]:
+        exchanges = given["points"] * BRANCHES * INTENTIONS
+        return exchanges, exchanges
 
     def _begin(self, folder: Folder, source: Path | None) -> ProbeRecord:
         played = source and Folder(source).read(RECORD, EvaluationRecord)
@@ -70,10 +67,8 @@ class Command(FolderCommand):
             raise CommandError("--prefixes must be a folder of `evaluate --split training`.")
         prefixes = read_prefixes(source)
         random.Random(0).shuffle(prefixes)
-        record = ProbeRecord(
-            scorer=played.design.scorer,
-            conditions=played.conditions,
-            prefixes=prefixes[:MAX_POINTS],
-        )
+        scorer = played.design.scorer
+        conditions = current_conditions(scorer, self.team)
+        record = ProbeRecord(scorer=scorer, conditions=conditions, prefixes=prefixes[:MAX_POINTS])
         folder.write(RECORD, record)
         return record

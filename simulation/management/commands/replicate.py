@@ -5,9 +5,9 @@ import time
 from argparse import ArgumentParser
 from io import StringIO
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError, call_command, load_command_class
 from pydantic import Field
 
 import simulation
@@ -16,6 +16,9 @@ from simulation.folders.commands import FolderCommand
 from simulation.folders.folder import RECORD, Folder
 
 PLAN = Path(simulation.__file__).with_name("replication.toml")
+PAPER_PLAN = PLAN.with_name("paper.toml")
+# Of prompts and answers, in two calls: early in a session, and once a prompt has its full length.
+TOKENS_AN_EXCHANGE = 1500, 6000
 
 
 class Step(Record):
@@ -23,9 +26,13 @@ class Step(Record):
     command: Literal["evaluate", "probe", "train"]
     options: str
 
+    def arguments(self, run: Folder) -> list[str]:
+        words = [word.replace("{run}", str(run.path)) for word in self.options.split()]
+        return [str(run.path / self.name), *words]
+
 
 class Replication(Record):
-    steps: tuple[Step, ...]
+    steps: Annotated[tuple[Step, ...], Field(min_length=1)]
 
 
 class Command(FolderCommand):
@@ -33,7 +40,17 @@ class Command(FolderCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--plan", type=Path, help="in place of simulation/replication.toml")
+        plans = parser.add_mutually_exclusive_group()
+        plans.add_argument("--plan", type=Path, help="in place of simulation/replication.toml")
+        plans.add_argument(
+            "--paper",
+            action="store_const",
+            const=PAPER_PLAN,
+            dest="plan",
+            help="the paper's full protocol, for a hosted model",
+        )
+        parser.add_argument("--estimate", action="store_true", help="print the cost, and stop")
+        parser.add_argument("--price", type=float, help="of a million tokens, for the estimate")
         parser.add_argument("--until", metavar="STEP", help="stop after this step")
 
     def work(self, folder: Folder, given: dict[str, Any]) -> dict[str, Any]:
@@ -49,6 +66,11 @@ class Command(FolderCommand):
         names = [step.name for step in plan.steps]
         if (last := given.get("until")) and last not in names:
             raise CommandError(f"--until must be one of {', '.join(names)}.")
+        estimate = self._estimate(folder, plan, given.get("price"))
+        if given["estimate"]:
+            return {"finished": False, "estimate": estimate}
+        ranges = (f"{name} {low:,} to {high:,}" for name, (low, high) in estimate.items())
+        self.report(f"The whole plan: {', '.join(ranges)}.")
         folder.write(RECORD, plan)
         finished = dict.fromkeys(names, False)
         for step in plan.steps:
@@ -60,14 +82,26 @@ class Command(FolderCommand):
                 break
         return {"finished": all(finished.values()), "steps": finished}
 
+    def _estimate(
+        self, folder: Folder, plan: Replication, price: float | None
+    ) -> dict[str, list[float]]:
+        """The least and the most of each figure, leaving out replies that are written again."""
+        sizes = []
+        for step in plan.steps:
+            command = cast("FolderCommand", load_command_class("simulation", step.command))
+            parsed = command.create_parser("", step.command).parse_args(step.arguments(folder))
+            sizes.append(command.size({n: v for n, v in vars(parsed).items() if v is not None}))
+        exchanges: list[float] = [sum(column) for column in zip(*sizes, strict=True)]
+        tokens = [count * each for count, each in zip(exchanges, TOKENS_AN_EXCHANGE, strict=True)]
+        priced = {"cost": [round(count * price / 1e6, 2) for count in tokens]} if price else {}
+        return {"exchanges": exchanges, "tokens": tokens} | priced
+
     def _run(self, folder: Folder, step: Step) -> dict[str, Any]:
-        """A step that has finished only reports again."""
-        options = [word.replace("{run}", str(folder.path)) for word in step.options.split()]
+        """Goes on with a step, and returns what it prints. A finished one only reports again."""
+        options = step.arguments(folder)
         options.append(f"--minutes={(self.until - time.monotonic()) / 60}")
         if self.actor:
             options += [f"--team={self.actor.team_id}", f"--user={self.actor.user.username}"]
         out = StringIO()
-        call_command(
-            step.command, folder.path / step.name, *options, stdout=out, stderr=self.stderr
-        )
+        call_command(step.command, *options, stdout=out, stderr=self.stderr)
         return dict(json.loads(out.getvalue()))

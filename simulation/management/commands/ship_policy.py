@@ -1,5 +1,6 @@
 """`sage ship_policy`: makes a tested policy the default of every installation, with its card."""
 
+import json
 from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
@@ -11,6 +12,8 @@ from django.template.loader import render_to_string
 from counseling.engine import weights
 from counseling.engine.schemes import DEEPSAGE, RANDOM
 from counseling.engine.weights import Card, Weights
+from counseling.policies import VERDICT
+from simulation.evaluation.chance import against_chance, verdict
 from simulation.evaluation.results import MEASURES, Outcome, Results
 from simulation.evaluation.seeds import Split
 from simulation.folders.commands import problems_named
@@ -18,6 +21,7 @@ from simulation.folders.folder import RECORD, Folder
 from simulation.folders.records import EvaluationRecord
 from simulation.training.settings import Settings
 
+LENGTHS = ("logged_exchanges", "steps", "episodes", "failures")
 REPORTED = ("ssr", "exchanges", "forced_rate")
 
 
@@ -32,8 +36,12 @@ class Command(BaseCommand):
             record, results = _tested(Folder(test))
             policy = Weights.open(test / "policies" / "1.safetensors")
             policy.check()
+            if not (contests := against_chance(results)):
+                raise CommandError(f"{test} has no pair of finished sessions.")
             context = {
                 "policy": policy,
+                "contests": contests,
+                "verdict": verdict(contests),
                 "test": record.conditions.summary,
                 "results": results,
                 "summaries": [(s, [s.means[m] for m in REPORTED]) for s in results.summaries],
@@ -45,6 +53,7 @@ class Command(BaseCommand):
             }
             target = Folder(weights.SHIPPED.parent)
             target.write("README.md", render_to_string("simulation/policies/card.md", context))
+            target.write(VERDICT, json.dumps({policy.name: context["verdict"]}) + "\n")
             target.write(weights.SHIPPED.name, policy.data)
         self.stdout.write(f"{policy.name} is chat’s default. It and its card are in {target.path}")
 
@@ -79,5 +88,5 @@ def _training(card: Card) -> list[tuple[str, dict[str, object]]]:
             "Reward, and settings that differ from the defaults",
             {n: v for n, v in card.settings.items() if (n, v) not in defaults.items()},
         ),
-        ("Length", {name: card.results.get(name) for name in ("steps", "episodes", "failures")}),
+        ("Length", {name: card.results[name] for name in LENGTHS if name in card.results}),
     ]

@@ -94,7 +94,7 @@ class Command(BaseCommand):
 
 
 def _named_bot(options: dict[str, Any]) -> dict[PlayedBot, Source]:
-    """The one that the options name, if they do, with the way to it."""
+    """The bot that the options name, if they do, with the way to it."""
     url, model = options["bot"], options["bot_model"]
     if bool(url) != bool(model):
         raise CommandError("--bot and --bot-model go together.")

@@ -8,9 +8,11 @@ from typing import Any, get_args
 from django.core.management import CommandError
 from safetensors import SafetensorError
 
+from counseling.engine.protocol import load_protocol
 from counseling.engine.weights import MAX_LABEL
-from simulation.folders.commands import FolderCommand, read_prefixes, require_clients
+from simulation.folders.commands import FolderCommand, require_clients
 from simulation.folders.folder import RECORD, Folder, require_same
+from simulation.folders.logged import read_exchanges, read_prefixes
 from simulation.folders.records import POLICY, TrainingRecord
 from simulation.policies.storing import add_policy
 from simulation.simulator import Simulator, current_conditions
@@ -31,6 +33,13 @@ class Command(FolderCommand):
         add("--clients", nargs="+", help="default: anxiety depression")
         add("--seed", type=int)
         add("--prefixes", type=Path, help="a folder of `evaluate --split training` to start from")
+        add(
+            "--warm-start",
+            nargs="+",
+            type=Path,
+            metavar="FOLDER",
+            help="folders of `probe` or `evaluate --split training`, to learn from first",
+        )
         add("--label", help="the policy's name; default: the folder's")
         add("--set", nargs="+", type=_setting, metavar="NAME=VALUE", help="any other setting")
 
@@ -40,12 +49,16 @@ class Command(FolderCommand):
         prefixes = (
             read_prefixes(given["prefixes"]) if "prefixes" in given and not checkpoint else []
         )
+        sources = [] if checkpoint else given.get("warm_start", [])
+        logged = [exchange for path in sources for exchange in read_exchanges(path)]
         record = self._settle(folder, given)
         simulator = Simulator(record.conditions, record.settings.scorer, self.team)
         try:
             trainer = simulator.trainer(record.settings, checkpoint, prefixes)
         except SafetensorError:
             raise CommandError(f"{saved} is damaged. Copy it again, or start anew.") from None
+        if logged:
+            trainer.learn_from(logged)
         history = trainer.history
         for latest in trainer.run(self.until):
             if latest:
@@ -60,11 +73,20 @@ class Command(FolderCommand):
         policy = str(folder.path / POLICY) if trainer.is_done else None
         return {"finished": trainer.is_done, "policy": policy, **history.model_dump()}
 
+    def size(self, given: dict[str, Any]) -> tuple[int, int]:
+        asked = Settings.model_validate(_chosen(given))
+        caps = [stage.cap for stage in load_protocol().stages]
+        if not asked.episodes:
+            return asked.steps or 0, asked.steps or 0
+        longest = asked.episode_exchanges or sum(caps)
+        fewest, most = (asked.episodes * min(n, longest) for n in (len(caps), sum(caps)))
+        return min(fewest, asked.steps or fewest), min(most, asked.steps or most)
+
     def _settle(self, folder: Folder, given: dict[str, Any]) -> TrainingRecord:
         begun = folder.read(RECORD, TrainingRecord)
-        chosen = {name: given[name] for name in Settings.model_fields if name in given}
-        chosen = PRESETS[given.get("preset", "default")] | dict(given.get("set", [])) | chosen
-        asked = Settings.model_validate((begun.settings.model_dump() if begun else {}) | chosen)
+        asked = Settings.model_validate(
+            (begun.settings.model_dump() if begun else {}) | _chosen(given)
+        )
         if begun:
             require_same(folder, begun.settings, asked, "steps", "episodes")
         else:
@@ -74,6 +96,11 @@ class Command(FolderCommand):
         record = TrainingRecord(label=label[:MAX_LABEL], settings=asked, conditions=conditions)
         folder.write(RECORD, record)
         return record
+
+
+def _chosen(given: dict[str, Any]) -> dict[str, Any]:
+    named = {name: given[name] for name in Settings.model_fields if name in given}
+    return PRESETS[given.get("preset", "default")] | dict(given.get("set", [])) | named
 
 
 def _setting(typed: str) -> tuple[str, object]:

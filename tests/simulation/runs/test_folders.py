@@ -1,4 +1,4 @@
-"""The commands that work in a folder. Only a test that asks for a team can reach the database."""
+"""The commands that work in a folder. Only a test that asks for a member reaches the database."""
 
 import json
 import re
@@ -9,12 +9,14 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from counseling.backends import build_counselor
+from counseling.chat.actions import start_chat
 from counseling.engine.datafiles import load
+from counseling.engine.schemes import load_schemes
 from counseling.language.entailment import Entailment
 from counseling.language.hub import ModelError
 from counseling.models import Policy, Session
 from simulation.folders.folder import Folder
-from simulation.management.commands.replicate import PLAN, Replication
+from simulation.management.commands.replicate import PAPER_PLAN, PLAN, Replication
 from simulation.models import Experiment
 
 SHORT = ["--schemes=naive", "--exchanges=3", "--clients=anxiety"]
@@ -33,7 +35,7 @@ def sage(*arguments):
 
 
 def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
-    scripted, tmp_path, monkeypatch, settings
+    scripted, tmp_path, monkeypatch, settings, researcher, counselor, client_for
 ):
     """With a client who, in three stages, says no unless the reply begins by normalizing."""
     fresh = scripted._fresh
@@ -49,26 +51,20 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
     monkeypatch.setattr("counseling.engine.checks.repeats", lambda *_: False)  # slow, and no part
     smaller = {  # added to each step's options, where the last of a repeated one counts
         "prefixes": "--sessions 1",
-        "progress": "steps_per_update=64 prefix_share=0.9 start_stages=[3,10,11]"  # more of --set
-        " --steps 768 --prefixes {run}/prefixes",
-        "validation": "--sessions 1",
-        "test": "--clients anxiety",
-        "test-focus": "--sessions 1",
-        "baselines": "--sessions 1 --schemes stage-prompt llm4cbt naive rab",
-        "unchecked": "--sessions 1",
-        "paper-reward": "--steps 1",
+        "default": "prefix_share=0.9",  # more of --set
+        "test": "--clients anxiety --sessions 15",
     }
     (tmp_path / "plan.toml").write_text(
         "".join(
             f'[[steps]]\nname = "{step.name}"\ncommand = "{step.command}"\n'
-            f'options = "{step.options} {smaller.get(step.name, "")}"\n'
+            f'options = """{step.options} {smaller.get(step.name, "")}"""\n'
             for step in load(Replication, PLAN).steps
         )
     )
     run = tmp_path / "run"
 
-    first = sage("replicate", run, "--plan", tmp_path / "plan.toml", "--until=validation")
-    assert (first["finished"], first["steps"]["validation"]) == (False, True)
+    first = sage("replicate", run, "--plan", tmp_path / "plan.toml", "--until=default")
+    assert (first["finished"], first["steps"]["default"]) == (False, True)
     assert not (run / "test").exists()
     assert sage("replicate", run)["finished"]
 
@@ -76,11 +72,13 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
     assert max(probe["goal_rate"], key=probe["goal_rate"].get) == "Normalize"
     assert probe["p_one_is_better"] < 0.05
     assert probe["reward_follows_goal"]["progress"] == pytest.approx(1)
+    yardstick = ["--schemes=deepsage", "--split=validation", "--policy", run / "probe"]
+    sage("evaluate", run / "validation", *yardstick)
     constant = [
         turn.intention
         for session in Folder(run / "validation").sessions().values()
         for turn in session.turns
-        if turn.intention and "always Normalize" in session.arm
+        if turn.intention
     ]
     assert set(constant) == {"Normalize"}
     found = {
@@ -99,13 +97,38 @@ def test_the_plan_finds_the_one_intention_that_works_and_ships_it(
     with pytest.raises(CommandError, match="used validation seeds"):
         call_command("ship_policy", run / "validation")
     call_command("ship_policy", run / "test", stdout=StringIO())
-    assert build_counselor("deepsage", team=None).policy.name.startswith("progress (")
+    assert build_counselor("deepsage", team=None).policy.name.startswith("default (")
     card = (tmp_path / "data" / "README.md").read_text()
     assert re.search(
         r"\| anxiety \| SSR \| deepsage − random \| 15 \| 0\.\d+ \| 0\.0\d+ \| yes", card
     )
     assert re.search(r"Its choices in the test: Normalize \d+%", card)
-    assert "steps_per_update `64`" in card
+    assert re.search(r"logged_exchanges `\d{3}`", card)
+    said = "In 15 matched pairs of simulated sessions it met more of its goals and finished sooner"
+    assert said in card
+    assert said in client_for(researcher).get("/research/policies/").text
+    chat = start_chat(actor=counselor)
+    assert said in client_for(counselor).get(f"/chat/{chat.pk}/").text
+
+
+def test_the_papers_protocol_is_priced_before_anything_is_played(scripted, tmp_path):
+    estimate = sage("replicate", tmp_path, "--paper", "--estimate", "--price=2")["estimate"]
+    staged, unstaged, training = 200 * (3 * 67 + 50), 200 * 3 * 20, 200 * 30
+    assert estimate["exchanges"] == [
+        200 * 4 * 11 + unstaged + 200 * 11,
+        staged + unstaged + training,
+    ]
+    assert estimate["cost"] == [2 * tokens / 1e6 for tokens in estimate["tokens"]]
+    assert not scripted.requests
+    assert not list(tmp_path.glob("[!.]*"))
+
+
+def test_the_papers_protocol_runs_from_training_to_all_seven_schemes(tmp_path):
+    plan = PAPER_PLAN.read_text().replace("--sessions 100", "--clients anxiety --exchanges 2")
+    (tmp_path / "plan.toml").write_text(plan.replace("--preset paper", "--preset paper --steps 8"))
+    assert sage("replicate", tmp_path / "run", "--plan", tmp_path / "plan.toml")["finished"]
+    played = Folder(tmp_path / "run/test").sessions().values()
+    assert {session.scheme for session in played if session.metrics} == set(load_schemes())
 
 
 def test_the_probe_finds_nothing_where_intentions_change_no_answer(tmp_path):
@@ -163,6 +186,8 @@ def test_training_refuses_prefixes_from_held_out_seeds(tmp_path):
     sage("evaluate", tmp_path / "test", "--schemes=random", "--minutes=0")
     with pytest.raises(CommandError, match="has a test seed"):
         sage("train", tmp_path / "run", "--prefixes", tmp_path / "test")
+    with pytest.raises(CommandError, match="has a test seed"):
+        sage("train", tmp_path / "run", "--warm-start", tmp_path / "test")
 
 
 def test_a_failed_session_stays_failed_until_it_is_asked_for_again(scripted, tmp_path):
@@ -200,6 +225,7 @@ def test_with_a_team_what_has_finished_is_stored_once(researcher, client_for, tm
         (["evaluate", "--policy=nowhere"], "nowhere: No such file"),
         (["evaluate", "--passages=nowhere"], "nowhere: No such file"),
         (["train", "--set", "epoch=3"], "epoch: There is no such setting"),
+        (["train", "--warm-start=nowhere"], "nowhere holds no exchanges"),
         (["probe"], "--prefixes must be"),
         (["replicate", "--until=end"], "--until must be one of prefixes"),
     ],
