@@ -11,7 +11,7 @@ from counseling.records.deleting import DependentWork
 from review.models.annotations import POSTED, Annotation
 from review.models.marks import GOAL, Mark
 from review.models.risks import RiskDecision
-from review.models.studies import Item, Rating, Study
+from review.models.studies import Item, Rater, Rating, Study
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.jobs.models import Job
@@ -42,8 +42,13 @@ def studies_of(session: Session) -> Iterator[DependentWork]:
         yield DependentWork(f"Study: {study}", loses, study.get_absolute_url(), obstacle)
 
 
+def recount_assignments(deleted: Session) -> None:
+    """Brings the team's raters' counts up to date, once a session's items have gone with it."""
+    Rater.objects.filter(study__team_id=deleted.team_id).recount()
+
+
 def feedback_on(session: Session) -> Iterator[DependentWork]:
-    """So that a trainee cannot delete a supervisor's view of their work."""
+    """Others' feedback on a session, so that a trainee cannot delete a supervisor's view of it."""
     notes = Annotation.objects.filter(POSTED, turn__session=session, author__isnull=False)
     scores = session.assessments.exclude(answers={}, evidence={})
     is_answered = session.review_requests.exclude(answer="").exists()
@@ -55,7 +60,7 @@ def feedback_on(session: Session) -> Iterator[DependentWork]:
 
 
 def confirmed_risks(session: Session) -> Iterator[DependentWork]:
-    """So that its owner cannot delete the record of a risk that a colleague has seen."""
+    """The risks that a colleague has confirmed, so that the owner cannot delete their record."""
     seen = Mark.objects.filter(turn__session=session, holds=True).exclude(subject=GOAL)
     acted_on = session.risk_decisions.filter(outcome=RiskDecision.Outcome.ACTED)
     if seen.exclude(author=session.owner).exists() or acted_on.exclude(closed_at=None).exists():

@@ -91,3 +91,4 @@ def rate_everything(study: Study, members: Sequence[Membership]) -> None:
         for pk in duties.values_list("pk", flat=True)
     )
     duties.update(submissions=1)
+    study.raters.recount()

@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from review.analysis import coefficients as formulas
-from review.analysis.coefficients import NO_VARIATION, Level, Table, UndefinedError
+from review.analysis.coefficients import NO_VARIATION, Indices, Level, Table, UndefinedError
 from review.analysis.resampling import Formula, Resampler
 
 __all__ = ["Agreement", "Coefficient", "Judgment", "Level", "measure_agreement"]
@@ -61,20 +61,23 @@ class Agreement:
 
 
 def measure_agreement(
-    judgments: Iterable[Judgment], level: Level, scale: Sequence[Value] = ()
+    judgments: Iterable[tuple[Hashable, Hashable, Value | None, Hashable]],
+    level: Level,
+    scale: Sequence[Value] = (),
 ) -> Agreement:
-    """Measure agreement, leaving out the coefficients that do not suit the level or design.
+    """Measures the agreement of `Judgment`s, by each coefficient that suits them.
 
     `scale` lists every value that a rater could choose, in order. Without it the scale is the
     values that occur, which changes only Gwet's AC. Words on an ordered scale need it.
     """
     judgments = list(judgments)
-    given = [judgment for judgment in judgments if judgment.value is not None]
-    if len({(judgment.item, judgment.rater) for judgment in given}) < len(given):
+    given = [judgment for judgment in judgments if judgment[2] is not None]
+    items, raters, values, sessions = ([judgment[at] for judgment in given] for at in range(4))
+    table = _tabulate(_number(items), _number(raters), values, level, scale)
+    if len(np.unique(table.items * len(given) + table.raters)) < len(given):
         raise ValueError("A rater has two values for one item.")
-    table = _tabulate(given, level, scale)
-    sessions = _number([j.item if j.session is None else j.session for j in given])
-    resampler = Resampler(table, sessions, ordered=level is not Level.NOMINAL)
+    within = _number([i if s is None else s for i, s in zip(items, sessions, strict=True)])
+    resampler = Resampler(table, within, ordered=level is not Level.NOMINAL)
     found = [_estimate(*applies, resampler) for applies in _chance_corrected(table, level)]
     if level is not Level.NOMINAL:
         found.extend(_correlations(resampler))
@@ -82,15 +85,16 @@ def measure_agreement(
         level=level,
         items=len(table.sizes),
         shared_items=int((table.sizes > 1).sum()),
-        raters=len(set(table.raters)),
+        raters=len(np.unique(table.raters)),
         ratings=len(given),
         missing=len(judgments) - len(given),
         coefficients=tuple(found),
     )
 
 
-def _tabulate(given: list[Judgment], level: Level, scale: Sequence[Value]) -> Table:
-    values = [judgment.value for judgment in given if judgment.value is not None]
+def _tabulate(
+    items: Indices, raters: Indices, values: list[Any], level: Level, scale: Sequence[Value]
+) -> Table:
     words = any(isinstance(value, str) for value in scale or values)
     if words and not scale and level is not Level.NOMINAL:
         raise ValueError(f"At the {level} level, words need a scale that puts them in order.")
@@ -102,18 +106,17 @@ def _tabulate(given: list[Judgment], level: Level, scale: Sequence[Value]) -> Ta
         raise ValueError("The scale lists a value twice.")
     if unknown := set(values) - points.keys():
         raise ValueError(f"{unknown.pop()!r} is not on the scale.")
-    items = _number([judgment.item for judgment in given])
     return Table(
         items=items,
-        raters=_number([judgment.rater for judgment in given]),
+        raters=raters,
         points=np.array([points[value] for value in values], dtype=np.intp),
         scale=np.array(range(1, len(scale) + 1) if words else scale, dtype=float),
         samples=np.ones((1, items.max(initial=-1) + 1)),
     )
 
 
-def _number(names: list[Hashable]) -> formulas.Indices:
-    """Number the names in sorted order, so that the order of the rows changes no figure."""
+def _number(names: list[Hashable]) -> Indices:
+    """Numbers the names in sorted order, so that the order of the rows changes no figure."""
     numbers = {name: number for number, name in enumerate(sorted(dict.fromkeys(names), key=str))}
     return np.array([numbers[name] for name in names], dtype=np.intp)
 
@@ -124,7 +127,7 @@ def _chance_corrected(table: Table, level: Level) -> Iterator[tuple[str, str, Fo
     if len(table.scale) > MAX_CATEGORIES:
         return
     yield "exact_agreement", "Exact agreement", Formula(formulas.observed_agreement, floor=0)
-    two_raters = len(set(table.raters[table.sizes[table.items] > 1])) == 2
+    two_raters = len(np.unique(table.raters[table.sizes[table.items] > 1])) == 2
     if level is Level.NOMINAL:
         if two_raters:
             yield "cohen_kappa", "Cohen's kappa", Formula(formulas.cohen_kappa)

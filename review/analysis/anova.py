@@ -53,7 +53,7 @@ class Anova:
 
 
 def repeated_measures(measures: Iterable[Measure]) -> Anova:
-    """Compare conditions within subjects. Repeats of a subject in a condition are averaged.
+    """Compares conditions within subjects. Repeats of a subject in a condition are averaged.
 
     A subject who lacks a condition is left out and counted. Raises UndefinedError when fewer than
     two subjects or conditions remain, or when nothing varies.

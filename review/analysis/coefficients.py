@@ -120,7 +120,7 @@ def observed_agreement(table: Table, power: int = 0) -> Floats:
 
 
 def cohen_kappa(table: Table, power: int = 0) -> Floats:
-    """For exactly two raters, on the items that both rated."""
+    """Cohen's kappa for exactly two raters, on the items that both rated."""
     grid, samples = table.crossed
     weights = _weights(table.scale, power)
     choices = sparse.eye_array(len(weights), format="csr")
@@ -130,7 +130,7 @@ def cohen_kappa(table: Table, power: int = 0) -> Floats:
 
 
 def fleiss_kappa(table: Table) -> Floats:
-    """For items with equally many ratings, whoever gave them."""
+    """Fleiss' kappa, for items with equally many ratings, whoever gave them."""
     return _beyond_chance(observed_agreement(table), np.sum(_shares(table.shared) ** 2, axis=1))
 
 
@@ -188,7 +188,7 @@ def _standardized(values: Floats) -> Floats:
 
 
 def _shares(table: Table) -> Floats:
-    """Of each scale point, averaged over items."""
+    """Each scale point's share, averaged over items."""
     return _means(table.samples, table.counts / table.sizes[:, None])
 
 

@@ -44,7 +44,7 @@ class Comparison:
 def compare_conditions(
     ratings: Ratings, bounds: Bounds | None = None, tests: int = 1
 ) -> Comparison:
-    """Raises UndefinedError with the reason that there is no test.
+    """Tests whether the conditions differ. Raises UndefinedError with the reason if it cannot.
 
     `tests` is how many such comparisons answer one question. Each p is multiplied by it.
     """
@@ -140,7 +140,7 @@ def _unpooled(ratings: Ratings, contrasts: Floats, room: Floats) -> tuple[float,
 def _difference(
     test: _Test, model: MixedModel, pair: list[int], bounds: Bounds | None
 ) -> tuple[float, Bounds | None]:
-    """With its interval, which leaves out zero just when the unadjusted p is under 0.05."""
+    """A pair's difference, and an interval that leaves out zero just when the raw p is < 0.05."""
     ratings, value, margin = model.ratings, test.estimate, t_margin(test.variance, test.df)
     if np.ptp(ratings.values) == 0:
         return 0, None
@@ -159,7 +159,7 @@ def _difference(
 
 
 def compare_options(chosen: Mapping[str, Ratings]) -> dict[str, Comparison]:
-    """Compare the share of each option, given 1 for every answer that chose it and 0 for the rest.
+    """Compares the share of each option, given 1 for every answer that chose it and 0 otherwise.
 
     Options that nobody chose are left out. Of two options the first says it all.
     """
@@ -182,7 +182,7 @@ class Preference:
 
 
 def compare_preferences(votes: Mapping[tuple[str, str], Ratings]) -> list[Preference]:
-    """For each pair of conditions: 1 where the first was preferred, 0 the second, else 0.5.
+    """Tests each pair of conditions, from votes of 1 for the first, 0 for the second, or 0.5.
 
     A pair of sessions stands in for the session.
     """

@@ -35,7 +35,7 @@ class Rated(NamedTuple):
 
 
 def rank_correlation(points: Sequence[Point]) -> Estimate:
-    """Spearman's, with a 95% interval. Raises UndefinedError with the reason that there is none."""
+    """Spearman's correlation with a 95% interval. Raises UndefinedError if there is none."""
     x, y = np.array([p.x for p in points]), np.array([p.y for p in points])
     return _estimate(lambda kept: _spearman(x[kept], y[kept]), [p.session for p in points])
 
@@ -77,7 +77,7 @@ def _ranks(values: Floats) -> Floats:
 
 
 def _estimate(correlate: Callable[[Kept], float], sessions: Sequence[Hashable]) -> Estimate:
-    """The interval is on Fisher's z, with the variance of a jackknife over sessions."""
+    """A correlation with its interval on Fisher's z, by a jackknife over sessions."""
     numbers = {session: number for number, session in enumerate(dict.fromkeys(sessions))}
     if len(numbers) < MIN_SESSIONS:
         raise UndefinedError(TOO_FEW)

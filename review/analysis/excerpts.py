@@ -62,7 +62,7 @@ def _draw(
 def draw_replies(
     client: Sequence[bool], length: int, position: Position, rng: Random
 ) -> list[range]:
-    """Each ends with a reply to the client, after as much of what led to it as `length` allows."""
+    """Draws excerpts that end with a reply to the client, as long as `length` allows."""
     replies = [turn for turn in range(1, len(client)) if client[turn - 1] and not client[turn]]
     if position is Position.ANYWHERE:
         rng.shuffle(replies)

@@ -16,7 +16,7 @@ _Z = float(special.ndtri(0.975))
 
 @dataclass(frozen=True)
 class Estimate:
-    """`interval` is None where the data cannot give one, as with one session."""
+    """A mean or a share. `interval` is None where the data cannot give one, as with one session."""
 
     value: float
     n: int

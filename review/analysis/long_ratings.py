@@ -18,7 +18,7 @@ MAX_ANSWERS = 500_000
 
 @dataclass(frozen=True)
 class GivenAnswer:
-    """Each name is in the spelling that the file uses most."""
+    """One row of the file. Each name is in the spelling that the file uses most."""
 
     line: int
     item: str
@@ -30,7 +30,7 @@ class GivenAnswer:
 
 
 def read_answers(data: bytes) -> list[GivenAnswer]:
-    """Raises ValueError, which names the line."""
+    """Reads a long table of ratings. Raises ValueError, which names the line."""
     sheet = Sheet(data, ("rater", "question", "value"))
     named = next(filter(sheet.has, _ITEM_COLUMNS), "item")
     item, rater, question, value = map(sheet.column, (named, "rater", "question", "value"))

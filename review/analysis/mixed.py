@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from review.analysis.coefficients import Floats, Indices, UndefinedError
 
@@ -51,18 +51,9 @@ class Ratings:
     names: Sequence[str]  # of the conditions, sorted
 
     @classmethod
-    def of(cls, observations: Sequence[Observation]) -> Self:
+    def of(cls, observations: Sequence[Observation]) -> "Ratings":
         raters, sessions, values, conditions, clients = zip(*observations, strict=True)
-        names = sorted(set(conditions))
-        condition = _numbered([*names, *conditions])[len(names) :]
-        session = _crossed(condition, _numbered(sessions))
-        rater = _numbered(raters)
-        client = _numbered(name or own for name, own in zip(clients, -1 - session, strict=True))
-        cell = _crossed(session, rater)
-        _, first, counts = np.unique(cell, return_index=True, return_counts=True)
-        means = np.bincount(cell, np.array(values, dtype=float)) / counts
-        codes = session[first], rater[first], condition[first], client[first]
-        return cls(means, counts, *codes, names)
+        return Layout.of(raters, sessions, conditions, clients).with_values(values)
 
     def by_condition(self) -> Iterator[tuple[str, Self]]:
         for number, name in enumerate(self.names):
@@ -75,7 +66,7 @@ class Ratings:
             yield name, type(self)(self.values[keep], self.counts[keep], *codes, [name])
 
     def pooled(self) -> Self:
-        """As if all were in one condition."""
+        """The same ratings, as if all were in one condition."""
         return replace(self, conditions=np.zeros_like(self.conditions), names=[""])
 
     @property
@@ -100,6 +91,46 @@ class Ratings:
         weights = self.counts / self.counts.sum()
         sampled = [c for c in (self.raters, self.clients) if _levels(c) >= ENOUGH_RATERS]
         return 1 / max(np.sum(np.bincount(c, weights) ** 2) for c in [self.sessions, *sampled])
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Who gave each rating, and of what. The questions of one form share it."""
+
+    raters: Indices
+    sessions: Indices
+    conditions: Indices
+    clients: Indices  # 0 where there is none
+    names: Sequence[str]  # of the conditions, sorted
+
+    @classmethod
+    def of(
+        cls,
+        raters: Iterable[Hashable],
+        sessions: Iterable[Hashable],
+        conditions: Sequence[str],
+        clients: Iterable[Hashable],
+    ) -> Self:
+        names = sorted(set(conditions))
+        condition = _numbered([*names, *conditions])[len(names) :]
+        client = _numbered(["", *(name or "" for name in clients)])[1:]
+        return cls(_numbered(raters), _numbered(sessions), condition, client, names)
+
+    def take(self, rows: Indices) -> Self:
+        used, conditions = np.unique(self.conditions[rows], return_inverse=True)
+        names = [self.names[number] for number in used]
+        return type(self)(
+            self.raters[rows], self.sessions[rows], conditions, self.clients[rows], names
+        )
+
+    def with_values(self, values: ArrayLike) -> Ratings:
+        session, rater = _crossed(self.conditions, self.sessions), _renumbered(self.raters)
+        client = _renumbered(np.where(self.clients, self.clients, -1 - session))
+        cell = _crossed(session, rater)
+        _, first, counts = np.unique(cell, return_index=True, return_counts=True)
+        means = np.bincount(cell, np.asarray(values, dtype=float)) / counts
+        codes = session[first], rater[first], self.conditions[first], client[first]
+        return Ratings(means, counts, *codes, self.names)
 
 
 class Spread(NamedTuple):
@@ -134,15 +165,15 @@ class MixedModel:
 
     @property
     def condition_means(self) -> Floats:
-        """By generalised least squares, so they allow for who rated what."""
+        """Each condition's mean by generalised least squares, which allows for who rated what."""
         return self._step.means + float(self.ratings.values.mean())
 
     def spread_of_contrasts(self, contrasts: Floats) -> Spread:
-        """Of `contrasts @ condition_means`."""
+        """The spread of `contrasts @ condition_means`."""
         return self._spread(contrasts @ self._parts_of_condition_means @ contrasts.T)
 
     def spread_of_mean(self) -> Spread:
-        """Of the plain mean of all observations. Few raters or clients are taken as given."""
+        """The spread of the plain mean. Few raters or clients are taken as given."""
         weights = self.ratings.counts / self.ratings.counts.sum()
         sums = [weights, np.bincount(self._sessions, weights)]
         sums += [np.bincount(f, weights) * (_levels(f) >= ENOUGH_RATERS) for f in self._factors]
@@ -153,7 +184,7 @@ class MixedModel:
         return self._sums.parts_of_means(self._step)
 
     def _spread(self, parts: Floats) -> Spread:
-        """`parts` holds what one unit of each variance component adds to the covariance."""
+        """Sums the covariance. `parts` holds what one unit of each variance component adds."""
         covariance = np.tensordot(self._working, parts, 1)
         shares = np.trace(np.linalg.solve(covariance, parts), axis1=1, axis2=2) / len(covariance)
         if np.abs(shares @ self._knowable - shares).max() > 1e-6 * shares.max():

@@ -11,18 +11,18 @@ AGREEMENT = 0.5  # the share of a rating's variance that is due to the session; 
 
 
 def sessions_needed(effect: float, raters: int, conditions: int) -> int:
-    """In each condition. `effect` is in standard deviations of single ratings."""
+    """The sessions needed in each condition. `effect` is in single ratings' deviations."""
     z, variance = _z(conditions), AGREEMENT + (1 - AGREEMENT) / raters
     # The second term is Guenther's, for a t test in place of a normal one.
     return ceil(2 * variance * (z + _Z_POWER) ** 2 / effect**2 + z**2 / 4)
 
 
 def pairs_needed(win_rate: float, raters: int, conditions: int) -> int:
-    """Of sessions, for each two conditions."""
+    """The pairs of sessions needed for each two conditions."""
     spread = _z(conditions) / 2 + _Z_POWER * sqrt(win_rate * (1 - win_rate))
     return ceil((AGREEMENT + (1 - AGREEMENT) / raters) * (spread / (win_rate - 0.5)) ** 2)
 
 
 def _z(conditions: int) -> float:
-    """At the level of Holm's first step."""
+    """The normal quantiles that the sizes rest on, at the level of Holm's first step."""
     return NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / max(comb(conditions, 2), 1))

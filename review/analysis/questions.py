@@ -65,7 +65,7 @@ class Question:
     answers: list[Answer] = field(default_factory=list)
 
     def interpret(self, scale: Sequence[Value] = ()) -> Scale | Choice | SideBySide:
-        """Raises ValueError, naming the line, where the values are of no one kind."""
+        """Works out the kind of question. Raises ValueError, naming the line, for mixed values."""
         values = dict.fromkeys(answer.value for answer in self.answers)
         words = [value for value in values if isinstance(value, str)]
         if scale:
@@ -91,7 +91,7 @@ class Question:
         return Ratings.of([_observe(answer, numbers[answer.value]) for answer in self.answers])
 
     def _votes(self) -> dict[tuple[str, str], Ratings]:
-        """Empty unless each condition is "A vs B", and each value says which was preferred."""
+        """The votes, if each condition is "A vs B" and each value says which was preferred."""
         votes = defaultdict(list)
         for answer in self.answers:
             sides = _VERSUS.split(answer.condition)
@@ -122,7 +122,7 @@ def _observe(answer: Answer, value: float) -> Observation:
 def read_questions(
     data: bytes, scale: Sequence[Value] = (), where: Mapping[str, str] | None = None
 ) -> tuple[list[Question], list[str]]:
-    """In the file's order, with notes on how it was read. Raises ValueError, naming the line."""
+    """Reads the questions in the file's order, with notes on how. A ValueError names the line."""
     sheet = Sheet(data, COLUMNS)
     question, item, condition, rater, value = map(sheet.column, COLUMNS)
     client = sheet.column("client") if sheet.has("client") else None
@@ -172,7 +172,7 @@ class _ExportColumns(NamedTuple):
         return cls(*map(sheet.column, cls._fields)) if is_study_export(sheet) else None
 
     def skips(self, cells: Sequence[str]) -> bool:
-        """Free text, and the raters' backgrounds."""
+        """Whether a row holds free text or a rater's background."""
         return cells[self.kind] == "text" or not cells[self.session]
 
     def answer(self, cells: Sequence[str], value: str) -> str:

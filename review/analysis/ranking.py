@@ -15,7 +15,7 @@ _STEPS = 50
 
 @dataclass(frozen=True)
 class Strength:
-    """In log odds, around 0. A lead of 1 over another means winning 73% of the time."""
+    """A condition's strength in log odds, around 0. A lead of 1 means winning 73% of the time."""
 
     condition: str
     value: float
@@ -23,7 +23,7 @@ class Strength:
 
 
 def bradley_terry(votes: Mapping[tuple[str, str], Ratings]) -> list[Strength]:
-    """The strongest first, or none unless comparisons link all of the conditions.
+    """Ranks the conditions, the strongest first. Empty unless comparisons link them all.
 
     A pair of sessions counts as one contest, however many rated it. Each pair of conditions gets
     one more, drawn, so that a condition which never lost has a finite strength.

@@ -14,7 +14,7 @@ MIN_SESSIONS = 3
 
 
 class Formula(NamedTuple):
-    """`floor` is the lowest value of one that averages over items, as exact agreement does.
+    """A coefficient, with the lowest value (`floor`) of one that averages over items.
 
     The others are correlations, whose lowest value depends on the number of raters.
     """

@@ -68,7 +68,7 @@ class Sheet:
         return places[0]
 
     def rows(self, where: Mapping[str, str]) -> Iterator[NumberedCells]:
-        """Those whose columns hold what `where` asks. They can be read once."""
+        """The rows whose columns hold what `where` asks. They can be read once."""
         wanted = [(self.column(name), name_key(text)) for name, text in where.items()]
         width = len(self._header)
         for line, cells in (row for rows in self._body for row in rows):
@@ -89,7 +89,7 @@ class Sheet:
         return key
 
     def spelling(self, what: str, key: str) -> str:
-        """The commonest, among the rows read so far."""
+        """A name's commonest spelling, among the rows read so far."""
         spellings = self._spellings[what, key]
         return unicodedata.normalize("NFC", max(spellings, key=spellings.__getitem__))
 
@@ -118,7 +118,7 @@ def _workbook_rows(data: bytes) -> Iterator[NumberedCells]:
 
 
 def _text_rows(data: bytes, needed: Sequence[str]) -> Iterator[NumberedCells]:
-    """Unlike a transcript's, this header is known, and the rows can run to millions."""
+    """Reads CSV rows as they come. Unlike a transcript's, they can run to millions."""
     try:
         text = decode(data)
     except ValueError:
@@ -152,7 +152,7 @@ class OneValueEach(Generic[Key]):
 def read_judgments(
     data: bytes, level: Level, scale: Sequence[Value] = (), where: Mapping[str, str] | None = None
 ) -> tuple[list[Judgment], list[str]]:
-    """The columns item, rater and value, and notes on how they were read.
+    """Reads the columns item, rater and value, with notes on how they were read.
 
     Raises ValueError, which names the line.
     """
@@ -186,7 +186,7 @@ def _at_level(value: Value | None, level: Level, scale: Sequence[Value]) -> Valu
 
 
 def read_cell(text: str, scale: Sequence[Value] = ()) -> Value | None:
-    """None for a missing value, unless the scale lists that word."""
+    """Reads a rating. None for a missing value, unless the scale lists that word."""
     value = read_value(text)
     if value in _MISSING and value not in scale:
         return None
@@ -213,7 +213,7 @@ def read_value(text: str) -> Value:
 
 
 def _folded(text: str) -> str:
-    """Without letter case, wide forms, invisible characters or extra spaces."""
+    """The text without letter case, wide forms, invisible characters or extra spaces."""
     visible = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
     return " ".join("".join(visible).casefold().split())
 

@@ -41,13 +41,13 @@ class Comparison:
 
     @property
     def could_be_chance(self) -> bool:
-        """By a two-sided sign test, at 5%, on the turns that the two decide differently."""
+        """Whether a sign test at 5% fails, on the turns that the two decide differently."""
         changed = self.fixed + self.broken
         return bool(special.bdtr(min(self.fixed, self.broken), changed, 0.5) > 0.025)
 
 
 def hold_out(sessions: Collection[str], fitted_before: Collection[str]) -> set[str]:
-    """None that an earlier fit has seen, since they would flatter the thresholds in force."""
+    """Picks the sessions to test on. One that an earlier fit has seen would flatter it."""
     unseen = sorted(set(sessions) - set(fitted_before))
     return set(unseen[: ceil(len(sessions) * HELD_OUT_SHARE)])
 
@@ -75,7 +75,7 @@ def fit_threshold(verdicts: Sequence[Verdict], current: float) -> float:
 
 
 def accuracy(verdicts: Sequence[Verdict], thresholds: ByStage) -> Estimate:
-    """Its interval allows for the turns of one session being alike."""
+    """The share of verdicts that the thresholds get right, allowing for alike turns."""
     right = [Observation("", v.session, v.agrees_with(thresholds[v.stage])) for v in verdicts]
     return estimate_share(Ratings.of(right))
 

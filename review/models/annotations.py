@@ -29,7 +29,7 @@ def awaiting_release(session: Session, author: Membership) -> Membership | None:
 
 
 def released_to(member: Membership) -> Q:
-    """A session's owner reads whatever was released on it; its therapist, what was meant for them.
+    """True of what was released on the member's own sessions, or to them as their therapist.
 
     So naming another therapist takes nothing from the owner, and shows the new one nothing.
     """
@@ -48,7 +48,7 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
         return self.within_reach_of(member).filter(POSTED)
 
     def within_reach_of(self, member: Membership, *, despite_blinding: bool = False) -> Self:
-        """Also the rows with nothing posted: drafts, and removed notes, whose replies stay.
+        """The visible rows, and those with nothing posted: drafts, and removed notes with replies.
 
         Supervisors and researchers read everyone's annotations. The person whose session it is
         reads another's only once it is released, whatever their roles. Any other reader, such as a
@@ -69,7 +69,7 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
 
 
 class Annotation(RandomIdModel):
-    """On a whole turn, or on its code points from `start` up to `end`."""
+    """A note or a code, on a whole turn or on its code points from `start` up to `end`."""
 
     class Kind(models.TextChoices):
         COMMENT = "comment"
@@ -130,7 +130,7 @@ class Annotation(RandomIdModel):
 
     @property
     def is_released(self) -> bool:
-        """To whoever waits for the session's feedback at present."""
+        """Whether it is released to whoever waits for the session's feedback at present."""
         session = self.turn.session
         readers = (None, self.released_to_id, session.owner_id)
         return self.released_to_id is not None and session.therapist_id in readers

@@ -75,7 +75,7 @@ class Correction(RandomIdModel):
 
 class RatedTextQuerySet(models.QuerySet["RatedText"]):
     def turns_in(self, study_id: UUID) -> dict[UUID, list[dict[str, Any]]]:
-        """By session. One that is missing has not been corrected since the study opened."""
+        """A study's kept turns by session. One that is missing has had no correction since."""
         return dict(self.filter(study=study_id).values_list("session", "turns"))
 
 

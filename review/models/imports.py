@@ -19,7 +19,7 @@ def uploads_folder() -> Path:
 
 
 class Upload(RandomIdModel):
-    """The files, their names and the choices made about them lie in `folder`, not in this row.
+    """An import under way. Its files, their names and its choices lie in `folder`, not here.
 
     They may be about to be de-identified, and a database keeps deleted text in its log and backups.
     """

@@ -10,7 +10,7 @@ from sage_web.accounts.models import Membership, RandomIdModel, Team
 
 
 class Instrument(RandomIdModel):
-    """A version never changes: an edit adds the next one, so answers keep their questions."""
+    """A version of a questionnaire or code set. It never changes, so answers keep their meaning."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="instruments")
     slug = models.SlugField()
@@ -34,7 +34,7 @@ class Instrument(RandomIdModel):
 
     @property
     def labels(self) -> list[str]:
-        """Of its codes."""
+        """The labels of its codes."""
         return [code["label"] for code in self.content["codes"]]
 
     @cached_property

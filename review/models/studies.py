@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Count, Q
+from django.db.models import Count, Func, OuterRef, Q, Subquery
 from django.urls import reverse
 
 from counseling.models import Session
@@ -20,17 +20,6 @@ AT_LEAST_ONE = [MinValueValidator(1)]
 BY_FIELD = "field:"  # before the name of an imported field that makes the conditions
 
 
-class Progress:
-    """Of assignments. `review.studies.reads` annotates the two counts."""
-
-    total: int
-    waiting: int
-
-    @property
-    def done(self) -> int:
-        return self.total - self.waiting
-
-
 class StudyQuerySet(models.QuerySet["Study"]):
     def run_by(self, member: Membership) -> Self:
         """A team's researchers run its studies together. Raters go through their own row."""
@@ -38,8 +27,8 @@ class StudyQuerySet(models.QuerySet["Study"]):
         return self.filter(team_id=member.team_id) if allowed else self.none()
 
 
-class Study(Progress, RandomIdModel):
-    """A draft can change. Opening it draws the items and assignments, which then stay."""
+class Study(RandomIdModel):
+    """A round of review. A draft can change; opening it draws the items and duties for good."""
 
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -73,7 +62,10 @@ class Study(Progress, RandomIdModel):
     opened_at = models.DateTimeField(null=True)
     sessions_at_opening = models.PositiveIntegerField(null=True)  # if known; to tell of deletions
 
-    given_up: int  # unsubmitted assignments of raters who left; annotated like `total`
+    # Of assignments. `reads.studies_with_progress` annotates them.
+    total: int
+    done: int
+    given_up: int  # unsubmitted, of raters who left
 
     objects = StudyQuerySet.as_manager()
 
@@ -168,7 +160,7 @@ class Part(RandomIdModel):
 
     @cached_property
     def ratings_per_item(self) -> int:
-        """By the design, whoever has left or joined since."""
+        """How many ratings the design asks for each item, whoever has left or joined since."""
         raters = self.study.raters.filter(joined_later=False).count()
         return min(self.raters_per_item or raters, raters)
 
@@ -233,7 +225,20 @@ class Item(models.Model):
             self.second_session, self.second_start, self.second_stop = second
 
 
-class Rater(Progress, RandomIdModel):
+def count_of(duties: "models.QuerySet[Assignment]") -> Subquery:
+    """Counts by an index, which is many times faster than a join."""
+    return Subquery(duties.values(count=Func("order", function="COUNT")))
+
+
+class RaterQuerySet(models.QuerySet["Rater"]):
+    def recount(self) -> None:
+        """Sets `total` and `waiting`. Whatever adds or deletes assignments must call it."""
+        list(self.select_for_update(of=["self"], no_key=True).order_by("pk").values("pk"))
+        duties = Assignment.objects.filter(rater=OuterRef("pk"))
+        self.update(total=count_of(duties), waiting=count_of(duties.filter(submissions=0)))
+
+
+class Rater(RandomIdModel):
     """A person's place in a study. An imported study knows only the pseudonym."""
 
     class State(models.TextChoices):
@@ -250,8 +255,15 @@ class Rater(Progress, RandomIdModel):
     unblinded_at = models.DateTimeField(null=True)  # saw the results, so rates no more
     joined_later = models.BooleanField(default=False)  # to take over from one who left
 
-    begun: int  # waiting, with a draft; annotated like `total`
+    # Of their assignments. They are stored, so that a list of studies costs the same at any size.
+    total = models.PositiveIntegerField(default=0)
+    waiting = models.PositiveIntegerField(default=0)  # never submitted
+
+    # `reads.with_drafts` annotates these.
+    begun: int  # waiting, with a draft
     changed: int  # submitted, with a draft that the results lack
+
+    objects = RaterQuerySet.as_manager()
 
     class Meta:
         ordering = ["number"]
@@ -259,6 +271,10 @@ class Rater(Progress, RandomIdModel):
 
     def __str__(self) -> str:
         return f"R{self.number:02}"
+
+    @property
+    def done(self) -> int:
+        return self.total - self.waiting
 
     @property
     def unsubmitted(self) -> int:

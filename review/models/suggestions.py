@@ -33,7 +33,7 @@ class LearnedCoder(RandomIdModel):
 
 
 class Suggestion(models.Model):
-    """Never a person's work. Accepting one makes an Annotation, which says where it came from."""
+    """A code that a model proposes. Accepting one makes an Annotation, which says so."""
 
     turn = models.ForeignKey(Turn, models.CASCADE, related_name="suggestions")
     code_set = models.SlugField(db_index=False)

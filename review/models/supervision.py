@@ -32,7 +32,7 @@ class AssessmentQuerySet(models.QuerySet["Assessment"]):
 
 
 class Assessment(RandomIdModel):
-    """A draft until it is finished, and hidden from the therapist until it is released."""
+    """A session's score: a draft until finished, and hidden from the therapist until released."""
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="assessments")
     author = models.ForeignKey(Membership, models.PROTECT, related_name="assessments")
@@ -61,7 +61,7 @@ class Assessment(RandomIdModel):
 
     @cached_property
     def follows_release(self) -> bool:
-        """A self-rating that is finished once its author has a score to go by, or will be."""
+        """Whether this self-rating is finished, or will be, with a released score to go by."""
         if not self.is_self_rating:
             return False
         releases = [each.released_at for each in self.session.assessments.all() if each.released_at]

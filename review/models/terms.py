@@ -19,7 +19,7 @@ from sage_web.accounts.roles import Permission
 
 class TermQuerySet(models.QuerySet["Term"]):
     def visible_to(self, member: Membership) -> Self:
-        """A director sees them all, and anyone else those with a trainee whom they can follow."""
+        """All terms for a director, and for others those with a trainee whom they can follow."""
         if member.can(Permission.DIRECT):
             return self.filter(team_id=member.team_id)
         return self.filter(pk__in=Enrolment.objects.visible_to(member).values("term"))
@@ -153,5 +153,5 @@ class Evaluation(RandomIdModel):
 
     @cached_property
     def document(self) -> Document:
-        """As it was signed."""
+        """The document as it was signed."""
         return Document.model_validate(self.signed)

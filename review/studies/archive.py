@@ -181,7 +181,7 @@ class Archive:
 
 
 def read_archive(data: bytes) -> Archive:
-    """Raises TranscriptError, which names the line."""
+    """Reads an exported study. Raises TranscriptError, which names the line."""
     limits.check_size(len(data))
     try:
         text = decode(data)
@@ -220,7 +220,7 @@ def read_archive(data: bytes) -> Archive:
 
 
 def _correct_scales(archive: Archive) -> None:
-    """A file can hold a scale whose point "8" is stored as 9. It is read as 8, answers and all."""
+    """Corrects a scale whose point "8" is stored as 9 to count as 8, answers and all."""
     for part in archive.parts.values():
         part.definition, changes = part.definition.renumbered()
         sided = part.unit == Part.Unit.COMPARISON

@@ -31,7 +31,7 @@ class Passage:
 
     @property
     def texts(self) -> list[str]:
-        """As raters read them: every counselor's Markdown is rendered, so no asterisk tells."""
+        """The turns as shown. Every counselor's Markdown is rendered, so no asterisk tells."""
         return [
             as_shown(text) if role == Turn.Role.COUNSELOR else text for role, text in self.turns
         ]

@@ -52,7 +52,7 @@ def charts(results: PartResults) -> list[Chart]:
 
 
 def _text(text: str) -> str:
-    """Plotly reads tags in labels, links among them."""
+    """Escapes a label, in which Plotly would read tags and links."""
     return escape(text, quote=False)
 
 
@@ -155,7 +155,7 @@ def ranking_chart(ranking: Ranking) -> Chart:
 
 
 def scatter(row: QuestionValidity, cell: Cell) -> Chart:
-    """A point for each item."""
+    """Plots a point for each item."""
     trace = {
         "type": "scatter",
         "mode": "markers",

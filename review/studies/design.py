@@ -56,7 +56,7 @@ class PartPlan:
 
 @dataclass(frozen=True)
 class StudyPlan:
-    """`problems` keep the study from opening; `warnings` do not."""
+    """What opening a study would draw. `problems` keep it from opening; `warnings` do not."""
 
     raters: list[Rater]
     sample: list[Candidate]
@@ -163,7 +163,7 @@ def _sample(study: Study, parts: list[Part]) -> tuple[list[Candidate], list[Cand
 def _draw_items(
     part: Part, candidates: list[Candidate], count: int | None, rng: Random
 ) -> list[Item]:
-    """A first item from each session comes before a second from any, and is all by default."""
+    """Draws a part's items. A first from each session comes before a second, and is the default."""
     how = part.excerpt_turns, Position(part.excerpt_position), rng
     drawn: list[list[Excerpt]]
     match part.unit:

@@ -56,13 +56,13 @@ class Disagreement:
 
 
 def adjudications(part: Part) -> dict[tuple[int, int, str], Adjudication]:
-    """By item id, side and question."""
+    """A part's decisions, by item id, side and question."""
     decided = Adjudication.objects.filter(item__part=part)
     return {(row.item_id, row.side, row.question): row for row in decided}
 
 
 def disagreements(part: Part, **item_filters: object) -> list[Disagreement]:
-    """A decision is listed until it is withdrawn. Raters' backgrounds are meant to differ."""
+    """Lists where raters differ or a decision stands. Their backgrounds are meant to differ."""
     if part.unit == Part.Unit.BACKGROUND:
         return []
     units = defaultdict(list)

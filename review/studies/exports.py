@@ -32,7 +32,7 @@ FORMATS = {
 
 
 def export_study(*, actor: Membership, study: Study, format: str, ask: bool = False) -> str:
-    """With `ask`, a lead who also rates must first have agreed to stop."""
+    """Writes one of a study's downloads. With `ask`, a lead who rates must have agreed to stop."""
     with transaction.atomic():
         unblind(actor=actor, study=study, to=format, ask=ask)
         if FORMATS[format].quotes_sessions:

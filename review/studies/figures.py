@@ -4,7 +4,7 @@ from review.analysis.intervals import Bounds
 
 
 def number(value: float, decimals: int = 2) -> str:
-    """With a true minus sign, and none on a value that rounds to zero."""
+    """Writes a number with a true minus sign, and none on a value that rounds to zero."""
     return f"{value:z.{decimals}f}".replace("-", "−")
 
 
@@ -13,7 +13,7 @@ def number_range(bounds: Bounds | None) -> str:
 
 
 def points(difference: float) -> str:
-    """Between two shares, in percentage points."""
+    """Writes the difference of two shares in percentage points."""
     return number(100 * difference, 0)
 
 

@@ -41,7 +41,7 @@ def successors_by_leaver(study: Study) -> dict[Rater, list[Rater]]:
 def plan_handover(
     rater: Rater, successors: Sequence[Membership], *, keep_ratings: bool
 ) -> Handover:
-    """Each item that would lack a rating goes to the least loaded successor who is new to it."""
+    """Gives each item that would lack a rating to the least loaded successor who is new to it."""
     study = rater.study
     lacks = ChainMap(*(part.shortfall(without=rater) for part in study.parts.all()))
     theirs = Assignment.objects.filter(rater__study=study, rater__member__in=successors)

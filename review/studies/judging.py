@@ -46,7 +46,7 @@ def judged_items(study: Study) -> QuerySet[Item]:
 
 @transaction.atomic
 def start_judging(*, actor: Membership, study: Study, max_characters: int) -> Job:
-    """Starting again asks about the items that have no answers. A rating is never replaced."""
+    """Has the judge model rate the items that it has no answers for. A rating is never replaced."""
     hold(actor, study, Study.State.OPEN, Study.State.LOCKED)
     limit = {"max_characters": max_characters}
     name = model_for(study.team, ModelRole.JUDGE).name
@@ -119,7 +119,7 @@ def _task(judge: Judge, item: Item) -> Task:
 
 
 def _script(passage: Passage, *, numbered: bool) -> str:
-    """A turn stays on one line, so that nothing typed can pass for another speaker's."""
+    """Writes each turn of a passage on one line, so nothing can pass for another speaker's."""
     shown = enumerate(zip(passage.turns, passage.texts, strict=True), 1)
     turns = [
         f"{f'{number}. ' * numbered}{role.title()}: {' '.join(text.split())}"

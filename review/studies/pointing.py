@@ -49,7 +49,7 @@ def check_codes(assignment: Assignment, codes: Sequence[str]) -> None:
 
 
 def pointers(part: Part, **item_filters: object) -> Iterator[Pointer]:
-    """Those of the ratings that count. A span whose turn has been redacted is the whole turn."""
+    """The codes on turns, of the ratings that count. A redacted turn's span is the whole turn."""
     items = part.items.filter(is_practice=False, **item_filters)
     duties = Assignment.objects.counted().filter(item__in=items, submissions__gt=0)
     related = duties.exclude(codes=[]).select_related(
@@ -73,7 +73,7 @@ def _numbers(stored: str) -> list[int]:
 
 
 def flagged(viewer: Membership, study: Study) -> QuerySet[Assignment]:
-    """A lead who is still rating sees none but their own, as a flag is another rater's view."""
+    """The flagged items. A lead who still rates sees only their own, as a flag is an opinion."""
     duties = Assignment.objects.filter(rater__study=study).exclude(flag="")
     if study.raters.filter(member=viewer, state=Rater.State.ACTIVE, unblinded_at=None).exists():
         duties = duties.filter(rater__member=viewer)

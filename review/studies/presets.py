@@ -17,7 +17,7 @@ class PartPreset:
 
 @dataclass(frozen=True)
 class Preset:
-    """`raters` is the number that the published design had."""
+    """A ready-made design. `raters` is the number that the published one had."""
 
     name: str
     description: str

@@ -24,7 +24,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Ranking:
-    """By the preference, or else the first total or the only scale. With none, nobody wins."""
+    """Conditions in order of the preference, or else of the first total or the only scale."""
 
     by: Finding | None
     scales: list[Variable]
@@ -63,7 +63,7 @@ class Ranking:
 
 
 def rank(results: PartResults) -> Ranking | None:
-    """None unless several conditions have been rated."""
+    """Ranks the conditions, or gives None unless several have been rated."""
     scales = [
         f for f in results.findings if f.variable.kind in ("likert", "total") and f.conditions
     ]

@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from django.db.models import Count, Exists, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 
-from review.models.studies import Assignment, Rater, Study
+from review.models.studies import Assignment, Rater, Study, count_of
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 
@@ -15,28 +15,20 @@ def get_study(viewer: Membership, study_id: UUID) -> Study:
 
 
 def studies_with_progress(viewer: Membership) -> QuerySet[Study]:
-    raters = Rater.objects.filter(study=OuterRef(OuterRef("pk")))
-    duties = Assignment.objects.filter(rater__in=raters.exclude(state=Rater.State.EXCLUDED))
-    leavers = Assignment.objects.filter(rater__in=raters.filter(state=Rater.State.WITHDRAWN))
-    counts = _progress(duties) | {"given_up": _count(leavers.filter(submissions=0))}
-    return Study.objects.run_by(viewer).annotate(**counts)
+    counted, left = ~Q(raters__state=Rater.State.EXCLUDED), Q(raters__state=Rater.State.WITHDRAWN)
+    counts = {
+        "total": Sum("raters__total", filter=counted, default=0),
+        "done": Sum(F("raters__total") - F("raters__waiting"), filter=counted, default=0),
+        "given_up": Sum("raters__waiting", filter=left, default=0),
+    }
+    return Study.objects.run_by(viewer).annotate(**counts).order_by("-created_at")
 
 
-def raters_with_progress(raters: QuerySet[Rater]) -> QuerySet[Rater]:
-    duties = Assignment.objects.filter(rater=OuterRef("pk"))
-    drafts = duties.filter(draft__isnull=False)
-    begun, changed = drafts.filter(submissions=0), drafts.filter(submissions__gt=0)
-    counts = _progress(duties) | {"begun": _count(begun), "changed": _count(changed)}
-    return raters.annotate(**counts)
-
-
-def _progress(duties: QuerySet[Assignment]) -> dict[str, Subquery]:
-    return {"total": _count(duties), "waiting": _count(duties.filter(submissions=0))}
-
-
-def _count(duties: QuerySet[Assignment]) -> Subquery:
-    """Goes by an index, which is many times faster than a join."""
-    return Subquery(duties.values(count=Func("order", function="COUNT")))
+def with_drafts(raters: QuerySet[Rater]) -> QuerySet[Rater]:
+    """Adds each rater's `begun` and `changed`."""
+    drafts = Assignment.objects.filter(rater=OuterRef("pk"), draft__isnull=False)
+    kinds = {"begun": drafts.filter(submissions=0), "changed": drafts.filter(submissions__gt=0)}
+    return raters.annotate(**{name: count_of(duties) for name, duties in kinds.items()})
 
 
 def places(viewer: Membership) -> QuerySet[Rater]:
@@ -46,12 +38,11 @@ def places(viewer: Membership) -> QuerySet[Rater]:
 
 
 def unfinished_places(viewer: Membership) -> QuerySet[Rater]:
-    """Those in which the viewer has items still to rate, with their progress."""
+    """The places in which the viewer has items still to rate, with their progress."""
     if not viewer.can(Permission.RATE):
         return Rater.objects.none()
     rating = places(viewer).filter(study__state=Study.State.OPEN, unblinded_at=None)
-    waiting = Assignment.objects.filter(rater=OuterRef("pk"), submissions=0)
-    return raters_with_progress(rating.filter(Exists(waiting)))
+    return with_drafts(rating.filter(waiting__gt=0))
 
 
 def example_studies(viewer: Membership) -> QuerySet[Study]:
@@ -81,15 +72,13 @@ def next_assignment(rater: Rater) -> UUID | None:
 
 
 def assignment_to_follow(done: Assignment) -> Assignment | None:
-    """The next one, sharing what has been loaded of the last."""
+    """The next waiting assignment, sharing what has been loaded of the last."""
     following = _waiting(done.rater).select_related("item").first()
     if following and following.item.part_id == done.item.part_id:
         following.item.part = done.item.part
     return following
 
 
-def place_in_queue(assignment: Assignment) -> dict[str, int]:
-    """Its `place` among the rater's `total`. Both are counted, as a deletion leaves gaps."""
-    return assignment.rater.assignments.aggregate(
-        place=Count("order", filter=Q(order__lte=assignment.order)), total=Count("order")
-    )
+def place_in_queue(assignment: Assignment) -> int:
+    """Counts the rater's items up to this one, since a deletion leaves gaps in their order."""
+    return assignment.rater.assignments.filter(order__lte=assignment.order).count()

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from functools import cache
+from typing import Literal, NamedTuple
 
 from counseling.models import Session
 from review.instruments.schema import Answers, Choice, Likert, Text
@@ -31,12 +32,12 @@ class Variable:
         return f"{answer:g}" if isinstance(answer, float) else self.labels.get(answer, str(answer))
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(NamedTuple):
     """What one rater said of an item or, in a comparison, of its side 1 or 2."""
 
     item: Item
     side: int
+    unit: str  # the name of what was rated, such as P2-007
     rater: Rater
     session: Session | None
     condition: str
@@ -55,11 +56,6 @@ class Response:
         study, chosen = self.item.part.study, self.answers[PREFERENCE.key]
         names = [study.condition_of(excerpt.session) for excerpt in self.item.excerpts]
         return dict(zip(PREFERENCE.options, names, strict=False)).get(str(chosen), "Neither")
-
-    @property
-    def unit(self) -> str:
-        """The name of what was rated, such as P2-007."""
-        return unit_name(self.item, self.side)
 
     def answers_to(self, variable: Variable) -> bool:
         return variable.key in self.answers and variable.on_each_side == bool(self.side)
@@ -94,26 +90,28 @@ def with_totals(
     part: Part, given: Answers, *, swapped: bool
 ) -> Iterator[tuple[int, Mapping[str, Answer]]]:
     """A rating's answers on each side, with the instrument's totals where it was asked."""
+    totals = part.instrument.definition.totals
     for side, answers in by_side(part, given, swapped=swapped):
-        preference = part.unit == Part.Unit.COMPARISON and not side
-        totals = () if preference else part.instrument.definition.totals
-        yield side, {**answers, **{total.key: total.compute(answers) for total in totals}}
+        if totals and (side or part.unit != Part.Unit.COMPARISON):
+            yield side, {**answers, **{total.key: total.compute(answers) for total in totals}}
+        else:
+            yield side, answers
 
 
 def responses(part: Part, **filters: object) -> list[Response]:
-    """Without drafts, practice items, and the ratings of raters who were set aside."""
+    """A part's submitted answers, less practice items and those of raters who were set aside."""
     study = part.study
     rated = part.items.filter(is_practice=False, **filters)
     items = {
         item.pk: item for item in rated.select_related("session__case", "second_session__case")
     }
-    raters = {rater.pk: rater for rater in study.raters.exclude(state=Rater.State.EXCLUDED)}
+    raters = {rater.number: rater for rater in study.raters.exclude(state=Rater.State.EXCLUDED)}
     rows = (
-        Rating.objects.filter(assignment__item__in=rated, assignment__rater__in=raters)
+        Rating.objects.filter(assignment__item__in=rated, assignment__rater__in=raters.values())
         .order_by("assignment__item__number", "assignment__rater__number")
         .values_list(
             "assignment__item",
-            "assignment__rater",
+            "assignment__rater__number",
             "assignment__order",
             "assignment__swapped",
             "answers",
@@ -122,25 +120,27 @@ def responses(part: Part, **filters: object) -> list[Response]:
             "assignment__flag",
         )
     )
+    subjects = cache(lambda item_id, side: _subject(items[item_id], side))
     found = []
-    for item_id, rater_id, order, swapped, given, at, seconds, flag in rows:
-        item, rater = items[item_id], raters[rater_id]
-        sessions = [excerpt.session for excerpt in item.excerpts]
+    for item_id, number, order, swapped, given, at, seconds, flag in rows:
         for side, values in with_totals(part, given, swapped=swapped):
-            both = part.unit == Part.Unit.COMPARISON and not side
-            about = sessions if both else sessions[max(side - 1, 0) :][:1]
-            condition = " vs ".join(map(study.condition_of, about))
-            session = about[0] if about else None
-            found.append(
-                Response(
-                    item, side, rater, session, condition, values, order, swapped, at, seconds, flag
-                )
-            )
+            unit, session, condition = subjects(item_id, side)
+            about = items[item_id], side, unit, raters[number], session, condition
+            found.append(Response(*about, values, order, swapped, at, seconds, flag))
     return found
 
 
+def _subject(item: Item, side: int) -> tuple[str, Session | None, str]:
+    """The unit, session and condition that one side of an item is about."""
+    sessions = [excerpt.session for excerpt in item.excerpts]
+    both = item.part.unit == Part.Unit.COMPARISON and not side
+    about = sessions if both else sessions[max(side - 1, 0) :][:1]
+    condition = " vs ".join(map(item.part.study.condition_of, about))
+    return unit_name(item, side), about[0] if about else None, condition
+
+
 def model_answers(judge: Judge, part: Part) -> dict[str, Mapping[str, Answer]]:
-    """By unit. They are no `Response`, so they cannot find their way into the people's figures."""
+    """A model's answers by unit. They are no `Response`, and so cannot enter people's figures."""
     ratings = judge.ratings.filter(item__part=part, problem="").select_related("item__part")
     return {
         unit_name(rating.item, side): answers

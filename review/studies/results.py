@@ -1,11 +1,13 @@
 """The statistics of a study, part by part and question by question."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from operator import eq
 
-from review.analysis.agreement import Agreement, Judgment, Level, measure_agreement
+from review.analysis.agreement import Agreement, Level, measure_agreement
 from review.analysis.anova import Anova, Measure, repeated_measures
 from review.analysis.coefficients import UndefinedError
 from review.analysis.comparison import (
@@ -21,6 +23,7 @@ from review.analysis.mixed import ENOUGH_RATERS, Observation, Ratings
 from review.analysis.ranking import Strength, bradley_terry
 from review.instruments.schema import Text
 from review.models.studies import Part, Study
+from review.studies.columns import AnswerColumn
 from review.studies.design import client_of
 from review.studies.presets import PRESETS
 from review.studies.questions import PREFERENCE
@@ -132,27 +135,24 @@ def study_results(study: Study) -> list[PartResults]:
 
 def _part_results(part: Part) -> PartResults:
     given, asked = responses(part), variables(part)
+    every = AnswerColumn.of(given)
     findings = [
         _finding(part, variable, answered)
         for variable in asked
-        if variable.kind != "text" and (answered := [r for r in given if r.answers_to(variable)])
+        if variable.kind != "text" and (answered := every.asking(variable))
     ]
-    return PartResults(part, given, asked, findings, _change(part, given), _comments(part, given))
+    return PartResults(part, given, asked, findings, _change(part, every), _comments(part, every))
 
 
-def _by_condition(given: Iterable[Response]) -> list[tuple[str, list[Response]]]:
-    groups = defaultdict(list)
-    for response in given:
-        groups[response.condition].append(response)
-    return sorted(groups.items())
-
-
-def _finding(part: Part, variable: Variable, given: list[Response]) -> Finding:
+def _finding(part: Part, variable: Variable, given: AnswerColumn) -> Finding:
     overall = _summary(part, variable, "All", given)
     if part.unit == Part.Unit.BACKGROUND:
         return Finding(variable, overall)
-    key, groups = variable.key, _by_condition(given)
-    judgments = (Judgment(r.unit, str(r.rater), r.answers[key], _session(r)) for r in given)
+    layout, groups = given.layout, list(given.by_condition())
+    units = [response.unit for response in given.responses]
+    judgments = zip(
+        units, layout.raters.tolist(), given.answers, layout.sessions.tolist(), strict=True
+    )
     finding = Finding(
         variable,
         overall,
@@ -163,8 +163,7 @@ def _finding(part: Part, variable: Variable, given: list[Response]) -> Finding:
         agreement=measure_agreement(judgments, LEVELS[variable.kind], list(variable.labels)),
         is_preference=part.unit == Part.Unit.COMPARISON and not variable.on_each_side,
     )
-    valid = [response for response in given if response.answers[key] is not None]
-    if not valid:
+    if not (valid := given.valid()):
         return replace(finding, why_no_test="nobody could judge it")
     if finding.is_preference:
         return _with_preferences(part.study, finding, valid)
@@ -175,29 +174,25 @@ def _finding(part: Part, variable: Variable, given: list[Response]) -> Finding:
     return replace(finding, comparisons=comparisons, papers=_papers_anova(part, variable, valid))
 
 
-def _compare(part: Part, variable: Variable, valid: list[Response]) -> dict[str, Comparison]:
-    answers = [response.answers[variable.key] for response in valid]
+def _compare(part: Part, variable: Variable, valid: AnswerColumn) -> dict[str, Comparison]:
     if variable.kind != "choice":
-        return {"": compare_conditions(_ratings(valid, answers), bounds_of(part, variable))}
+        return {"": compare_conditions(valid.ratings(), bounds_of(part, variable))}
     return compare_options(
-        {
-            label: _ratings(valid, [answer == option for answer in answers])
-            for option, label in variable.labels.items()
-        }
+        {label: valid.ratings(partial(eq, option)) for option, label in variable.labels.items()}
     )
 
 
-def _with_preferences(study: Study, finding: Finding, valid: list[Response]) -> Finding:
-    """Each share names the condition that was preferred."""
+def _with_preferences(study: Study, finding: Finding, valid: AnswerColumn) -> Finding:
+    """Adds a side-by-side question's tests, and names the preferred condition in each share."""
     votes, summaries = {}, []
     contests: defaultdict[str, list[Observation]] = defaultdict(list)
-    for (_, some), summary in zip(_by_condition(valid), finding.conditions, strict=True):
-        first, second = (study.condition_of(excerpt.session) for excerpt in some[0].item.excerpts)
+    for (_, some), summary in zip(valid.by_condition(), finding.conditions, strict=True):
+        first, second = (study.condition_of(e.session) for e in some.responses[0].item.excerpts)
         if first == second:
             first, second = "The first session", "The second session"
         else:
-            votes[first, second] = _ratings(some, [_VOTES[r.answers[PREFERENCE.key]] for r in some])
-            for response in some:
+            votes[first, second] = some.ratings(_VOTES.__getitem__)
+            for response in some.responses:
                 vote = _VOTES[response.answers[PREFERENCE.key]]
                 for name, won, excerpt in zip(
                     (first, second), (vote, 1 - vote), response.item.excerpts, strict=True
@@ -219,47 +214,42 @@ def _with_preferences(study: Study, finding: Finding, valid: list[Response]) -> 
     return replace(found, why_no_test=why_not) if found.p is None else found
 
 
-def _papers_anova(part: Part, variable: Variable, valid: list[Response]) -> PapersAnova | None:
-    """A subject is a rater or, where each client appears in every condition, rater and client."""
-    study = part.study
-    preset = PRESETS.get(study.preset)
+def _papers_anova(part: Part, variable: Variable, valid: AnswerColumn) -> PapersAnova | None:
+    """The ANOVA of a preset's paper.
+
+    A subject is a rater or, where each client appears in every condition, rater and client.
+    """
+    preset = PRESETS.get(part.study.preset)
     if preset and preset.anova_of and variable.kind != "choice":
-        by_client = study.sampling == Study.Sampling.CLIENTS
+        by_client = part.study.sampling == Study.Sampling.CLIENTS
         measures = (
-            Measure((o.rater, by_client and o.client), o.condition, o.value)
-            for o in _observations(valid, [response.answers[variable.key] for response in valid])
+            Measure((r.rater.number, by_client and client_of(r.session)), r.condition, float(value))
+            for r, value in zip(valid.responses, valid.answers, strict=True)
         )
         with suppress(UndefinedError):
             return PapersAnova(preset.anova_of, repeated_measures(measures))
     return None
 
 
-def _summary(part: Part, variable: Variable, condition: str, given: list[Response]) -> Summary:
-    key = variable.key
-    valid = [response for response in given if response.answers[key] is not None]
-    answers = [response.answers[key] for response in valid]
-    counts = Counter(answers)
-    numbers = [answer for answer in answers if isinstance(answer, int | float)]
+def _summary(part: Part, variable: Variable, condition: str, given: AnswerColumn) -> Summary:
+    valid = given.valid()
+    counts = Counter(valid.answers)
+    is_numeric = bool(valid) and variable.kind != "choice"
     scale = [point for point in variable.labels if isinstance(point, int)]
     shares = []
     if valid and scale:
         high = scale[(len(scale) + (not part.instrument.slug.startswith(_INTENSITY))) // 2 :]
         label = f"{variable.label(high[0])} or higher" if high[1:] else variable.label(high[0])
-        shares = [_share(label, valid, lambda response: response.answers[key] in high)]
+        shares = [_share(label, valid, high)]
     elif valid:
-        shares = [
-            _share(label, valid, lambda response, option=option: response.answers[key] == option)
-            for option, label in variable.labels.items()
-        ]
+        shares = [_share(label, valid, [option]) for option, label in variable.labels.items()]
     return Summary(
         condition=condition,
-        values=list(map(float, numbers)),
+        values=valid.answers.astype(float).tolist() if is_numeric else [],
         counts=[counts[point] for point in variable.labels],
         valid=len(valid),
         unable=len(given) - len(valid),
-        mean=estimate_mean(_ratings(valid, numbers), bounds_of(part, variable))
-        if numbers
-        else None,
+        mean=estimate_mean(valid.ratings(), bounds_of(part, variable)) if is_numeric else None,
         shares=shares,
     )
 
@@ -276,62 +266,42 @@ def bounds_of(part: Part, variable: Variable) -> Bounds | None:
     return None if low is None or high is None else (low, high)
 
 
-def _session(response: Response) -> int | None:
-    """An integer, which hashes several times faster than a UUID."""
-    return response.session.pk.int if response.session else None
+def _share(label: str, given: AnswerColumn, among: Collection[Answer]) -> Share:
+    count = sum(map(among.__contains__, given.answers))
+    return Share(label, count, estimate_share(given.ratings(among.__contains__)))
 
 
-def _observations(given: list[Response], values: Iterable[Answer]) -> list[Observation]:
+def _change(part: Part, every: AnswerColumn) -> list[tuple[str, list[Share]]]:
+    """How often the answer to `later` lay below, at or above the answer to `earlier`."""
+
+    def direction(response: Response) -> str | None:
+        earlier, later = response.answers.get("earlier"), response.answers.get("later")
+        if not (isinstance(earlier, int) and isinstance(later, int)):
+            return None
+        return "Fell" if later < earlier else "Rose" if later > earlier else "Stayed the same"
+
+    if part.unit != Part.Unit.PAIR:
+        return []
+    both = every.answering(direction).valid()
+    groups = list(both.by_condition())
     return [
-        Observation(
-            response.rater.number,
-            _session(response),
-            float(value or 0),
-            response.condition,
-            client_of(response.session) if response.session else "",
-        )
-        for response, value in zip(given, values, strict=True)
+        (name, [_share(way, some, [way]) for way in ("Fell", "Stayed the same", "Rose")])
+        for name, some in groups + [("All", both)] * (len(groups) > 1)
     ]
 
 
-def _ratings(given: list[Response], values: Iterable[Answer]) -> Ratings:
-    return Ratings.of(_observations(given, values))
-
-
-def _share(label: str, given: list[Response], holds: Callable[..., bool]) -> Share:
-    held = list(map(holds, given))
-    return Share(label, sum(held), estimate_share(_ratings(given, held)))
-
-
-def _change(part: Part, given: list[Response]) -> list[tuple[str, list[Share]]]:
-    """How often the answer to `later` lay below, at or above the answer to `earlier`."""
-
-    def direction(response: Response) -> str:
-        earlier, later = response.answers.get("earlier"), response.answers.get("later")
-        if not (isinstance(earlier, int) and isinstance(later, int)):
-            return ""
-        return "Fell" if later < earlier else "Rose" if later > earlier else "Stayed the same"
-
-    def shares(some: list[Response]) -> list[Share]:
-        return [
-            _share(way, some, lambda response, way=way: direction(response) == way)
-            for way in ("Fell", "Stayed the same", "Rose")
-        ]
-
-    both = [r for r in given if direction(r)] if part.unit == Part.Unit.PAIR else []
-    groups = _by_condition(both)
-    return [(name, shares(some)) for name, some in groups + [("All", both)] * (len(groups) > 1)]
-
-
-def _comments(part: Part, given: list[Response]) -> list[CommentCount]:
+def _comments(part: Part, every: AnswerColumn) -> list[CommentCount]:
     topics = defaultdict(list)
     for question in part.instrument.definition.questions:
         if isinstance(question, Text) and question.valence:
             topics[question.about or "overall"].append(question)
-    groups = _by_condition(r for r in given if r.side or part.unit != Part.Unit.COMPARISON)
+    if part.unit == Part.Unit.COMPARISON:  # the preference is about neither side
+        every = every.answering(lambda response: response.side or None).valid()
     found = []
     for about, questions in topics.items():
-        for condition, some in groups:
-            said = Counter(q.valence for q in questions for r in some if r.answers.get(q.key))
+        for condition, some in every.by_condition():
+            said = Counter(
+                q.valence for q in questions for r in some.responses if r.answers.get(q.key)
+            )
             found.append(CommentCount(about, condition, said["positive"], said["negative"]))
     return found

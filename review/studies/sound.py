@@ -76,7 +76,7 @@ def _clip(recording: Recording, times: Sequence[Times], first: int, stop: int) -
 
 
 def clip_for(assignment: Assignment, side: int) -> Clip | None:
-    """That of the passage that the rater's page shows first (1) or second (2)."""
+    """The clip of the passage that the rater's page shows first (1) or second (2)."""
     clips = [Clip(*stored) for stored in assignment.item.clips]
     if assignment.swapped and assignment.item.part.unit == Part.Unit.COMPARISON:
         clips.reverse()

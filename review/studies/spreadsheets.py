@@ -137,7 +137,7 @@ def _option_numbers(options: tuple[str, ...]) -> dict[str, int]:
 
 
 def model_ratings_csv(study: Study) -> str:
-    """A file of its own, so that no analysis of the people's ratings takes these in by mistake."""
+    """The models' ratings, in a file of their own so that no analysis takes them for people's."""
     rows: list[list[Answer]] = []
     for judge in study.judges.all():
         for part in study.parts.select_related("instrument"):

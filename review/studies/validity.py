@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean, multimode
 
 from counseling.models import Score, Session, Turn
@@ -98,7 +98,7 @@ def part_validity(part: Part, judges: list[Judge]) -> PartValidity:
     models = {str(judge): model_answers(judge, part) for judge in judges}
     if part.unit == Part.Unit.PAIR and set(INTENSITIES) <= set(scales):
         asked.insert(max(i for i, v in enumerate(asked) if v.key in INTENSITIES) + 1, CHANGE)
-        given = [replace(response, answers=_with_change(response.answers)) for response in given]
+        given = [response._replace(answers=_with_change(response.answers)) for response in given]
         models = {
             name: {unit: _with_change(answers) for unit, answers in rated.items()}
             for name, rated in models.items()

@@ -31,7 +31,7 @@ def player(session: Session, turns: Sequence[Turn] | None = None) -> dict[str, o
 
 @register.inclusion_tag("review/playing/player.html")
 def excerpt_player(assignment: Assignment, side: int, heading: str) -> dict[str, object]:
-    """For a rater. It tells them nothing of the recording but the excerpt's length."""
+    """A rater's player. It tells them nothing of the recording but the excerpt's length."""
     clip = clip_for(assignment, side)
     return {
         "src": reverse("review:rate_sound", args=[assignment.pk, side]),
@@ -56,7 +56,7 @@ def play_button(turn: Turn, span: tuple[int, int] | None = None) -> str:
 
 @register.filter
 def timing_attributes(turn: Turn) -> str:
-    """For the element that holds the turn's text. static/review/word-times.js reads them."""
+    """The times of a turn's words, as attributes that static/review/word-times.js reads."""
     if turn.start is None:
         return ""
     found = _bounds(turn.start, turn.end)

@@ -48,7 +48,9 @@ def supervision_links(member: Membership, session: Session) -> dict[str, object]
 
 @register.inclusion_tag("review/supervision/requests.html")
 def review_requests(member: Membership, session: Session, base: str = "") -> dict[str, object]:
-    """The newest first. `base` is the transcript's address, on a page that does not show it."""
+    """A session's requests, newest first. `base` is the transcript's address, if elsewhere."""
+    if not session.review_requests.exists():
+        return {}
     sent = session.review_requests.visible_to(member).exclude(sent_at=None).order_by("-sent_at")
     requests = [
         (each, session.turns.filter(position__in=each.moments), rules.can_answer(member, each))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from django import template
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
 from counseling.markdown import to_html
@@ -11,6 +12,7 @@ from counseling.models import Turn
 from counseling.templatetags.risk import risk_label
 from review.annotating.lines import Line
 from review.models.suggestions import Suggestion
+from review.templatetags.playing import timing_attributes
 
 BLOCK = 30  # turns that a browser lays out at a time; see `.turns.more`
 UNREMARKABLE = {"Other", "Neutral talk"}  # suggestions that show only to someone checking them
@@ -41,9 +43,14 @@ def _text(role: str, text: str) -> str:
     return f'<p class="turn-text">{escape(text)}</p>'
 
 
-@register.filter
-def shown(line: Line, coding: object) -> dict[str, object]:
-    turn = line.turn
+@register.simple_tag(takes_context=True)
+def turn_items(context: template.Context, lines: Iterable[Line]) -> SafeString:
+    """The transcript page's turns. Only one with marks or notes renders a template."""
+    return mark_safe("\n".join(_item(context, line) for line in lines))
+
+
+def _item(context: template.Context, line: Line) -> str:
+    turn, coding = line.turn, context.get("coding")
     speaker = turn.speaker if turn.role == Turn.Role.OTHER else ""
     details = [
         f"#{turn.position}",
@@ -58,15 +65,27 @@ def shown(line: Line, coding: object) -> dict[str, object]:
         *(f'<span class="{classes}">{escape(label)}</span>' for classes, label in _badges(line)),
         *(_suggested(each) for each in line.suggestions if coding or each.code not in UNREMARKABLE),
     ]
+    if turn.revision:
+        history = f"{reverse('review:corrections', args=[turn.session_id])}?turn={turn.pk}"
+        head.append(f'<a class="badge" tabindex="-1" href="{history}">Corrected</a>')
     flagged = " flagged" if line.has_open_flag else " flagged closed" if line.flags else ""
-    return {
-        "id": f"turn-{turn.position}",
-        "classes": f"turn {turn.role}{flagged}",
-        "head": mark_safe(" ".join(head)),
-        "text": line.html,
-        "has_marks": bool(line.misses or (not coding and line.checks)),
-        "has_notes": bool(line.threads or line.codes),
+    times = timing_attributes(turn) if context.get("plays_words") else ""
+    parts = {
+        "marks": line.misses or (not coding and line.checks),
+        "notes": line.threads or line.codes,
     }
+    notes = "".join(_rendered(context, name, line) for name, is_there in parts.items() if is_there)
+    return (
+        f'<li id="turn-{turn.position}" class="turn {escape(turn.role)}{flagged}" tabindex="-1">\n'
+        f'<div class="turn-head">{" ".join(head)}</div>\n'
+        f'<p class="turn-text"{times}>{line.html}</p>\n<div class="notes">{notes}</div>\n</li>'
+    )
+
+
+def _rendered(context: template.Context, name: str, line: Line) -> str:
+    part = template.Engine.get_default().get_template(f"review/annotating/{name}.html")
+    with context.push(line=line, turn=line.turn):
+        return part.render(context)
 
 
 def _suggested(suggestion: Suggestion) -> str:

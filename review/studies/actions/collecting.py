@@ -34,7 +34,7 @@ Unit = tuple[Session, int | None]  # with the turn, where a single reply was rat
 def import_ratings(
     *, actor: Membership, title: str, data: bytes, instrument: Instrument | None = None
 ) -> Study:
-    """Raters are numbered in the order in which the file first names them. No name is kept."""
+    """Makes a locked study of outside ratings. Raters are numbered in order, and not named."""
     actor.require(Permission.RUN_STUDIES)
     if instrument and instrument.team_id != actor.team_id:
         raise PermissionDenied
@@ -127,4 +127,5 @@ def _store(
         Rating(assignment=duty, answers=answers, submitted_at=now)
         for duty, answers in zip(duties, ratings.values(), strict=True)
     )
+    study.raters.recount()
     return study

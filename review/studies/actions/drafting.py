@@ -92,7 +92,7 @@ def choose_raters(*, actor: Membership, study: Study, raters: Collection[Members
 
 @transaction.atomic
 def save_part(*, actor: Membership, part: Part) -> None:
-    """A new part goes last. An empty title or instructions are taken from the instrument."""
+    """Saves a part, a new one last. An empty title or instructions come from the instrument."""
     hold(actor, part.study, DRAFT)
     if part.instrument.team_id != actor.team_id:
         raise PermissionDenied
@@ -131,7 +131,7 @@ def _renumber(parts: list[Part]) -> None:
 
 @transaction.atomic
 def open_study(*, actor: Membership, study: Study) -> None:
-    """Store every item and assignment now, so that raters never compete for one."""
+    """Stores every item and assignment now, so that raters never compete for one."""
     hold(actor, study, DRAFT)
     study.refresh_from_db()
     # A correction waits, and then finds an open study for which to keep the text.
@@ -155,6 +155,7 @@ def open_study(*, actor: Membership, study: Study) -> None:
             for order, (item, swapped) in enumerate(queue, start=1)
         )
         tell_of_items(rater)
+    study.raters.recount()
     for planned in plan.parts:
         planned.part.items_drawn = len(planned.items) + len(planned.practice)
         planned.part.save(update_fields=["items_drawn", "show_context", "play_sound"])

@@ -13,7 +13,7 @@ _REFUSALS: dict[str, str] = {
 
 
 def hold(actor: Membership, study: Study, *states: Study.State) -> None:
-    """Lock the study's row for this transaction, and refuse unless it is in one of the states."""
+    """Locks the study's row for this transaction, and refuses unless it is in one of the states."""
     row = Study.objects.run_by(actor).select_for_update().filter(pk=study.pk)
     state = row.values_list("state", flat=True).first()
     if state is None:

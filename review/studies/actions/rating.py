@@ -3,6 +3,7 @@
 from django import forms
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from review.instruments.answers import AnswerForm, as_fields
@@ -44,10 +45,7 @@ def save_answers(
     A draft is written every few keystrokes, and has no audit row.
     """
     _require_own(actor, assignment.rater)
-    locked = Assignment.objects.select_for_update()
-    assignment.refresh_from_db(
-        fields=["draft", "submissions", "codes", "flag"], from_queryset=locked
-    )
+    _lock(assignment)
     definition, stored = asked(assignment.item.part), assignment.answers
     beside = {"codes": assignment.codes, "flag": assignment.flag}
     merged = merge({**as_fields(stored), **{k: v for k, v in beside.items() if v}}, changes)
@@ -58,7 +56,7 @@ def save_answers(
         checked(AnswerForm(definition, merged.data, draft=True))
     if form.is_valid() and (assignment.submissions or (submit and not merged.clashes)):
         if assignment.draft is not None or form.answers != assignment.submitted_answers:
-            submit_rating(actor=actor, assignment=assignment, answers=form.answers, seconds=seconds)
+            _submit(actor, assignment, form.answers, seconds)
     elif form.answers != stored:
         _write(actor, assignment, draft=form.answers)
     return merged, form
@@ -74,12 +72,27 @@ def _point(actor: Membership, assignment: Assignment, merged: Merged) -> None:
 
 
 @transaction.atomic
-def submit_rating(
-    *, actor: Membership, assignment: Assignment, answers: Answers, seconds: int | None = None
-) -> None:
+def submit_rating(*, actor: Membership, assignment: Assignment, answers: Answers) -> None:
     """Stores complete answers as the rating, in place of any earlier ones."""
+    _lock(assignment)
+    _submit(actor, assignment, answers)
+
+
+def _lock(assignment: Assignment) -> None:
+    """Locks the assignment, and reads what another tab may have saved."""
+    assignment.refresh_from_db(
+        fields=["draft", "submissions", "codes", "flag"],
+        from_queryset=Assignment.objects.select_for_update(),
+    )
+
+
+def _submit(
+    actor: Membership, assignment: Assignment, answers: Answers, seconds: int | None = None
+) -> None:
     timed = {} if assignment.submissions else {"seconds": seconds}
     _write(actor, assignment, draft=None, submissions=assignment.submissions + 1, **timed)
+    if assignment.submissions == 1:
+        Rater.objects.filter(pk=assignment.rater_id).update(waiting=F("waiting") - 1)
     Rating.objects.bulk_create(
         [Rating(assignment=assignment, answers=answers, submitted_at=timezone.now())],
         update_conflicts=True,

@@ -28,7 +28,7 @@ def replace_rater(
     whatever still lacks a rater.
     """
     study = rater.study
-    hold(actor, study, Study.State.OPEN)
+    _hold_queues(actor, study)
     if not set(successors) <= set(possible_successors(rater)):
         raise PermissionDenied
     rater.state = Rater.State.WITHDRAWN if keep_ratings else Rater.State.EXCLUDED
@@ -38,13 +38,14 @@ def replace_rater(
     for member, duties in plan.shares.items():
         if duties:
             _take_over(member, rater, duties)
+    study.raters.recount()
     audit.record(actor, "study.replace_rater", study, rater=rater.number, state=rater.state)
 
 
 @transaction.atomic
 def reinstate_rater(*, actor: Membership, rater: Rater) -> None:
     """Undoes a replacement. Those who took over keep only the items that they have begun."""
-    hold(actor, rater.study, Study.State.OPEN)
+    _hold_queues(actor, rater.study)
     rater.refresh_from_db()
     if not rater.can_rate:
         raise ValidationError(f"{rater} can no longer rate, so cannot come back.")
@@ -55,7 +56,15 @@ def reinstate_rater(*, actor: Membership, rater: Rater) -> None:
     missing = rater.handed_over.exclude(item__assignments__rater=rater).order_by("order")
     _append(rater, [Assignment(item=duty.item, swapped=duty.swapped) for duty in missing])
     _drop_surplus(rater)
+    rater.study.raters.recount()
     audit.record(actor, "study.reinstate_rater", rater.study, rater=rater.number)
+
+
+def _hold_queues(actor: Membership, study: Study) -> None:
+    """Locks the study and its waiting assignments, which a submit too takes before its rater."""
+    hold(actor, study, Study.State.OPEN)
+    waiting = Assignment.objects.filter(rater__in=study.raters.all(), submissions=0)
+    list(waiting.select_for_update().values("pk"))
 
 
 def _take_over(member: Membership, leaver: Rater, duties: list[Assignment]) -> None:

@@ -36,7 +36,7 @@ _EXCERPTS: dict[str, int] = {Part.Unit.BACKGROUND: 0, Part.Unit.PAIR: 2, Part.Un
 
 @transaction.atomic
 def import_study(*, actor: Membership, archive: Archive) -> Study:
-    """Raises TranscriptError, having stored nothing, where the lines do not fit together."""
+    """Stores an exported study. Raises TranscriptError, storing nothing, if it does not fit."""
     actor.require(Permission.RUN_STUDIES)
     stored = store_transcripts(actor=actor, transcripts=list(archive.sessions.values()))
     sessions = dict(zip(archive.sessions, stored, strict=True))
@@ -72,6 +72,7 @@ def import_study(*, actor: Membership, archive: Archive) -> Study:
         last = part.items.aggregate(last=Max("number", default=0))["last"]
         part.items_drawn = max(part.items_drawn, last)
         part.save(update_fields=["items_drawn"])
+    study.raters.recount()
     audit.record(actor, "study.import", study, sessions=len(stored))
     return study
 

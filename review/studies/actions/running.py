@@ -26,7 +26,7 @@ def set_locked(*, actor: Membership, study: Study, locked: bool) -> None:
 
 @transaction.atomic
 def delete_study(*, actor: Membership, study: Study) -> None:
-    """Only a study that nobody has rated. One with ratings is locked instead."""
+    """Deletes a study that nobody has rated. One with ratings is locked instead."""
     hold(actor, study, *Study.State)
     # Waits for a rating that is being saved, and keeps out any later one.
     list(Assignment.objects.filter(rater__study=study).select_for_update(of=["self"]).only("pk"))
@@ -38,7 +38,7 @@ def delete_study(*, actor: Membership, study: Study) -> None:
 
 @transaction.atomic
 def stop_rating(*, actor: Membership, study: Study) -> None:
-    """A lead who is also a rater gives up rating, and changing ratings, to see the results."""
+    """Ends a lead's own rating, and their changing of ratings, so that they may see the results."""
     hold(actor, study, OPEN, LOCKED)
     if study.raters.filter(member=actor, unblinded_at=None).update(unblinded_at=timezone.now()):
         audit.record(actor, "study.stop_rating", study)
@@ -46,7 +46,7 @@ def stop_rating(*, actor: Membership, study: Study) -> None:
 
 @transaction.atomic
 def unblind(*, actor: Membership, study: Study, to: str, ask: bool = True) -> None:
-    """Call before showing anyone's answers. A lead who is also a rater then rates no more.
+    """Ends the rating of a lead who also rates. Call it before showing anyone's answers.
 
     Raises StillRatingError until they have agreed to that, with `stop_rating`. Where nobody can be
     asked, it is enough that they have submitted all that they can.

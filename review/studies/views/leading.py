@@ -11,7 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
 from review.studies.actions.running import StillRatingError, stop_rating
-from review.studies.reads import get_study, raters_with_progress
+from review.studies.reads import get_study, with_drafts
 from sage_web.accounts.access import View, requires
 from sage_web.accounts.models import Membership
 
@@ -31,7 +31,7 @@ def leads(view: View) -> View:
                 return redirect(request.get_full_path())
             return view(request, member, study, **kwargs)
         except StillRatingError:
-            place = raters_with_progress(study.raters.all()).get(member=member)
+            place = with_drafts(study.raters.all()).get(member=member)
             return render(request, "review/studies/still_rating.html", {"rater": place}, status=403)
         except ValidationError as error:
             for message in error.messages:

@@ -27,7 +27,7 @@ PAGE = "review/studies/rate.html"
 
 @requires(Permission.RATE)
 def queue(request: HttpRequest, member: Membership, rater_id: UUID) -> HttpResponse:
-    rater = get_object_or_404(reads.raters_with_progress(reads.places(member)), pk=rater_id)
+    rater = get_object_or_404(reads.with_drafts(reads.places(member)), pk=rater_id)
     if request.method == "POST":
         rating.give_consent(actor=member, rater=rater)
         return _onward(rater)
@@ -102,7 +102,7 @@ def _context(member: Membership, assignment: Assignment) -> dict[str, Any]:
         "part": assignment.item.part,
         "passages": show_passages(member, assignment.item, swapped=assignment.swapped),
         "form": AnswerForm(asked(assignment.item.part), answers=assignment.answers),
-        "queue": reads.place_in_queue(assignment),
+        "place": reads.place_in_queue(assignment),
         "closed": rating.why_closed(assignment.rater),
         "state": _state(assignment),
     }

@@ -34,7 +34,7 @@ from sage_web.accounts.roles import Permission
 @requires(Permission.RATE)
 def studies(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {
-        "places": reads.raters_with_progress(reads.places(member)),
+        "places": reads.with_drafts(reads.places(member)),
         "studies": reads.studies_with_progress(member),
     }
     return render(request, "review/studies/list.html", context)
@@ -58,7 +58,7 @@ def overview(request: HttpRequest, member: Membership, study: Study) -> HttpResp
 
 
 def _raters(study: Study) -> QuerySet[Rater]:
-    return reads.raters_with_progress(study.raters.select_related("member__user"))
+    return reads.with_drafts(study.raters.select_related("member__user"))
 
 
 @leads

@@ -10,7 +10,7 @@ from django.urls import reverse
 from review.instruments.answers import as_fields
 from review.instruments.catalog import shipped_instrument
 from review.instruments.schema import Text
-from review.models.studies import Assignment, Part
+from review.models.studies import Assignment, Part, Rater
 from review.studies.actions import drafting
 from review.studies.questions import asked
 
@@ -31,6 +31,18 @@ def sessions(researcher, make_session):
         for client in "xyz"
         for side, scheme in enumerate(["deepsage", "naive"])
     ]
+
+
+@pytest.fixture(autouse=True)
+def counts_stay_true(db):
+    """Whatever a test has done to a study, each rater's stored counts are the real ones."""
+    yield
+    for rater in Rater.objects.all():
+        duties = rater.assignments
+        assert (rater.total, rater.waiting) == (
+            duties.count(),
+            duties.filter(submissions=0).count(),
+        )
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve, reverse
 
+from counseling.records.deleting import delete_sessions
 from review.instruments.actions import save_instrument
 from review.instruments.catalog import shipped_instrument
 from review.instruments.files import validate
@@ -134,9 +135,11 @@ def test_a_change_that_leaves_an_item_incomplete_never_looks_finished(
     assert "Finished" in ana.get(reverse("review:studies")).text
 
 
-def test_places_in_the_queue_close_up_after_a_deletion(make_study, ana, experts, queue_of):
+def test_places_in_the_queue_close_up_after_a_deletion(
+    make_study, ana, experts, queue_of, researcher
+):
     queue = queue_of(experts[0], make_study(part=WHOLE))
-    queue[0].item.session.delete()
+    delete_sessions(actor=researcher, sessions=[queue[0].item.session])
     assert "Item 5 of 5" in ana.get(queue[-1].get_absolute_url()).text
     listing = ana.get(reverse("review:queue", args=[queue[0].rater_id])).text
     assert ("Item 1" in listing, "Item 6" in listing) == (True, False)
@@ -191,7 +194,7 @@ def test_saving_and_the_next_item_take_few_queries_and_scan_no_table(first, ana)
     for most, request in [
         (7, lambda: ana.post(address, changed({"answer-q1": 3}))),
         (10, lambda: ana.get(first.get_absolute_url())),  # two are the audit log's
-        (14, lambda: ana.post(address, changed(ALL_THREES) | {"action": "submit"})),
+        (15, lambda: ana.post(address, changed(ALL_THREES) | {"action": "submit"})),
     ]:
         with CaptureQueriesContext(connection) as captured:
             assert request().status_code == 200

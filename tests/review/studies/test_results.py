@@ -11,6 +11,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from counseling.records.deleting import delete_sessions
 from review.instruments.catalog import shipped_instrument
 from review.studies.actions.replacing import replace_rater
 from review.studies.charts import charts
@@ -259,7 +260,7 @@ def test_the_report_tells_of_adjudication_replacement_and_deletion(
     decide(study, disputed.number, {"0-q1-value": 4})
     replace_rater(actor=researcher, rater=left, successors=[successor], keep_ratings=True)
     gone = left.assignments.filter(submissions=1).exclude(item=disputed).first().item.session
-    gone.delete()
+    delete_sessions(actor=researcher, sessions=[gone])
     methods = results_of(study, "report").context["methods"]
     for expected in [
         "8 of 10 planned ratings",

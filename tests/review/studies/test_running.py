@@ -3,6 +3,7 @@
 import pytest
 from django.urls import reverse
 
+from counseling.records.deleting import delete_sessions
 from review.models.studies import Adjudication, Item, Rating, Study
 from review.studies.history import history_of
 
@@ -117,7 +118,7 @@ def test_deleting_a_session_takes_its_items_and_leaves_the_study_working(
 ):
     study = make_study()
     rate_all(experts[0], study)
-    sessions[0].delete()
+    delete_sessions(actor=study.owner, sessions=sessions[:1])
     assert Item.objects.count() == 1 + 5 + 5
     rate_all(experts[1], study)
     assert (
