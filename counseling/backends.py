@@ -62,7 +62,7 @@ def model_for(
 
 
 def model_names(team: Team | None) -> list[str]:
-    """What `model_for` takes as a name, the counselor's first."""
+    """The names that `model_for` takes, the counselor's first."""
     return list(sources_by_name(team))
 
 
@@ -72,7 +72,7 @@ def host_for(team: Team | None, role: ModelRole) -> str:
 
 
 def open_model(source: Source) -> ChatModel:
-    """For `model_for` and the Test button alone, as it asks for no consent."""
+    """Opens a model without asking for consent, so only `model_for` and Test may call it."""
     if source.problem:
         return Withheld(source.name, source.problem)
     return _endpoint(source) if source.url else _local(source.name)
@@ -93,7 +93,7 @@ def _endpoint(source: Source) -> ChatModel:
 
 @dataclass(frozen=True)
 class Withheld:
-    """In the place of a model that may not be used: it has the name, and sends nothing."""
+    """Stands in for a model that may not be used: it has the name, and sends nothing."""
 
     name: str
     reason: str
@@ -123,7 +123,7 @@ def build_counselor(
     protocol: str = DEFAULT_PROTOCOL,
     invented: bool = False,
 ) -> Counselor:
-    """With the team's calibration and policy. Work under way names those that it began with."""
+    """Builds a counselor with the team's calibration and policy, or with those that are named."""
     goals = build_scorer(scorer, protocol)
     thresholds = Calibration.objects.thresholds(team, goals.version, calibration, protocol)
     if scheme not in load_schemes():
@@ -143,7 +143,7 @@ def registered_bot(team: Team | None, name: str) -> Bot:
 
 
 def models_in_use() -> list[str]:
-    """Those that run on this machine, the risk screen's first."""
+    """The names of the models that run on this machine, the risk screen's first."""
     names = list(required_models(settings.SAGE_GOAL_SCORER))
     if installed_policy():
         names.append(DEFAULT_EMBEDDER)
@@ -151,7 +151,7 @@ def models_in_use() -> list[str]:
 
 
 def local_chat_models() -> list[str]:
-    """The installation's counselor, unless it is at an endpoint, and those that teams chose."""
+    """The chat models on this machine: the installation's counselor, and those that teams chose."""
     installed = source_for(None, ModelRole.COUNSELOR)
     chosen = RoleModel.objects.filter(local_name__in=local_models())
     return [*([] if installed.url else [installed.name]), *(row.local_name for row in chosen)]
@@ -159,7 +159,7 @@ def local_chat_models() -> list[str]:
 
 @contextmanager
 def model_errors_shown() -> Iterator[None]:
-    """In a job: stops it with the model's own message, for a while if its server is down."""
+    """Stops a job with a failed model's own message, or postpones it if the server is down."""
     try:
         yield
     except Unreachable as error:
@@ -169,6 +169,6 @@ def model_errors_shown() -> Iterator[None]:
 
 
 def give_way_to_chats() -> None:
-    """A person who is waiting for a reply gets the processor first."""
-    while Chat.objects.being_answered().exists():
+    """Waits while any chat is being answered, so that a person gets the processor first."""
+    while Chat.objects.pending().alive().exists():
         time.sleep(0.5)

@@ -23,13 +23,13 @@ _SPEAKER, _INTENTION = 200, 40  # characters that a turn keeps of each
 
 
 def load_dialogue(session: Session, turns: QuerySet[Turn] | None = None) -> Dialogue:
-    """With these of its turns, or else those that the counselor's state is built from."""
+    """Loads a session's record, with these turns or else those that the counselor goes by."""
     chosen = session.turns.in_protocol() if turns is None else turns
     return to_dialogue(session, load_turns(chosen).values())
 
 
 def load_turns(turns: QuerySet[Turn]) -> dict[Turn, Utterance]:
-    """In two queries, however many there are."""
+    """Loads turns as utterances, in two queries however many there are."""
     scores = defaultdict(list)
     for score in Score.objects.filter(turn__in=turns):
         scores[score.turn_id].append(score)
@@ -83,7 +83,7 @@ def _utterance(turn: Turn, scores: dict[str, Score]) -> Utterance:
 
 
 def to_session(dialogue: Dialogue, **columns: object) -> Session:
-    """Unsaved, and with no case. A text that is too long for its column is cut."""
+    """Builds an unsaved session with no case. A text that is too long for its column is cut."""
     texts = {
         column: getattr(dialogue, name)[: getattr(Session._meta.get_field(column), "max_length", 0)]
         for name, column in _COLUMNS.items()
@@ -99,7 +99,7 @@ def to_session(dialogue: Dialogue, **columns: object) -> Session:
 
 
 def store_turns(additions: Iterable[tuple[Session, int, Sequence[Utterance]]]) -> list[Turn]:
-    """Each is a saved session, the number of turns that it has, and those that follow them."""
+    """Stores turns. Each addition is a session, how many turns it has, and the new ones."""
     spoken = [
         (_turn(session, position, utterance), utterance)
         for session, stored, utterances in additions
@@ -112,12 +112,12 @@ def store_turns(additions: Iterable[tuple[Session, int, Sequence[Utterance]]]) -
 
 
 def append(session: Session, *utterances: Utterance) -> None:
-    """Call in a transaction that holds the session's chat or job."""
+    """Adds turns to a session. Call it in a transaction that holds the session's chat or job."""
     store_turns([(session, _last_position(session), utterances)])
 
 
 def add_turn(session: Session, **fields: object) -> Turn:
-    """As `append`, for a chat's turn that has a writer or a message id."""
+    """Adds a chat's turn that has a writer or a message id, as `append` adds others."""
     return Turn.objects.create(session=session, position=_last_position(session) + 1, **fields)
 
 
@@ -148,7 +148,7 @@ def _turn(session: Session, position: int, said: Utterance) -> Turn:
 
 
 def scores_of(turn: Turn, said: Utterance, goal_scorer: str) -> list[Score]:
-    """Unsaved rows."""
+    """Builds a turn's unsaved score rows."""
     scores = screening_scores(turn, said.screening)
     if said.goal is not None:
         met = bool(said.goal_met)
@@ -159,7 +159,7 @@ def scores_of(turn: Turn, said: Utterance, goal_scorer: str) -> list[Score]:
 
 
 def screening_scores(turn: Turn, screening: Screening | None) -> list[Score]:
-    """Unsaved rows. A turn that was not screened gets none."""
+    """Builds the unsaved rows of a screening. A turn that was not screened gets none."""
     if screening is None:
         return []
     risk = Score(

@@ -37,7 +37,7 @@ def download_models(job: Job) -> Steps:
 
 
 def _start_download(name: str) -> Future[object]:
-    """In a daemon thread, since a download cannot be stopped and must not delay an exit."""
+    """Starts a download in a daemon thread, as it cannot be stopped and must not delay an exit."""
     download: Future[object] = Future()
 
     def fetch() -> None:
@@ -51,7 +51,7 @@ def _start_download(name: str) -> Future[object]:
 
 
 def ensure_models() -> None:
-    """At start-up: forgets earlier downloads, and starts one if anything is missing."""
+    """Forgets earlier downloads at start-up, and starts one if anything is missing."""
     Job.objects.filter(kind=download_models.name).delete()
     if missing_models():
         start_job(download_models, actor=None, label="Downloading the models")

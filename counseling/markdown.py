@@ -23,7 +23,7 @@ def _address(renderer: Any, tokens: Any, index: int, *_: object) -> str:
 
 
 def _bare(renderer: Any, tokens: Any, index: int, *_: object) -> str:
-    """A cell without its inline style, which the content security policy forbids."""
+    """Renders a cell without its inline style, which the content security policy forbids."""
     return f"<{tokens[index].tag}>"
 
 

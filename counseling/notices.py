@@ -9,7 +9,7 @@ from sage_web.notifications.kinds import duty
 
 @duty("alerts", "Risk alerts", row="counseling/safety/inbox_row.html", rank=0)
 def open_alerts(member: Membership) -> QuerySet[Alert]:
-    """Newest first, so that old ones that were left open cannot push a new one out of sight."""
+    """The open alerts, newest first, so that old ones cannot push a new one out of sight."""
     alerts = Alert.objects.visible_to(member).open().order_by("-created_at")
     return alerts.select_related(
         "turn__session__owner__user", "turn__session__chat__supervisor__user"

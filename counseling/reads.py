@@ -11,14 +11,14 @@ from sage_web.accounts.models import Membership
 
 
 def get_session(viewer: Membership, session_id: UUID) -> Session:
-    """A session that the viewer may not read is not found. One that they may is logged as read."""
+    """Fetches a session and logs the reading. One that the viewer may not read is not found."""
     session = find_session(viewer, session_id)
     record_view(viewer, session.pk)
     return session
 
 
 def find_session(viewer: Membership, session_id: UUID) -> Session:
-    """As `get_session`, for a page that shows none of its turns and so is no reading."""
+    """Fetches a session for a page that shows none of its turns, and so logs no reading."""
     if session := Session.objects.visible_to(viewer).filter(pk=session_id).first():
         return session
     get_object_or_404(Session.objects.visible_to(viewer, despite_blinding=True), pk=session_id)

@@ -26,7 +26,7 @@ Batch = Callable[[], None]  # scores and stores some turns, less any that have s
 
 
 def screening_batches(turns: QuerySet[Turn]) -> list[Batch]:
-    """For those that today's screen has not tried. Turns that no screen has read come first."""
+    """Batches the turns that today's screen has not tried. Those that none has read come first."""
     risk, distress = screen_versions()
     tried = Score.by_any_scorer.filter(turn=OuterRef("pk"))
     unreadable = tried.filter(scorer=risk, standing=Score.Standing.UNREADABLE)
@@ -46,7 +46,7 @@ def screening_batches(turns: QuerySet[Turn]) -> list[Batch]:
 
 
 def goal_batches(turns: QuerySet[Turn]) -> list[Batch]:
-    """For those that another scorer has judged against a goal, and today's has not."""
+    """Batches the turns that another goal scorer has judged, and today's has not."""
     scorer = build_scorer()
     goals = Score.by_any_scorer.filter(turn=OuterRef("pk"), kind=Score.Kind.GOAL)
     lacking = turns.filter(

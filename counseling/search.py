@@ -14,7 +14,7 @@ COMMON = 3000  # turns. With more, reading the newest sessions fills a page soon
 
 
 def turns_with(phrase: str) -> QuerySet[Turn]:
-    """It reads each turn, so narrow it to some sessions."""
+    """The turns that hold a phrase. It reads each one, so narrow it to some sessions."""
     return Turn.objects.current().filter(text__regex=pattern(phrase))
 
 

@@ -21,17 +21,17 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    """Raises `UnicodeDecodeError` where the bytes are not text."""
+    """Turns a file's bytes into text. Raises `UnicodeDecodeError` where they are not text."""
     return data.decode(encoding_of(data))
 
 
 def without_nul(json_text: str) -> str:
-    """JSON can spell a NUL, which PostgreSQL cannot store. A zero-width space keeps its place."""
+    """Replaces each NUL, which PostgreSQL cannot store, with a zero-width space."""
     return _NUL_ESCAPE.sub(r"\1\\ufeff", json_text) if "\\u0000" in json_text else json_text
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Without the byte-order mark, Excel garbles Chinese and accents."""
+    """Writes CSV with a byte-order mark, without which Excel garbles Chinese and accents."""
     out = io.StringIO()
     out.write("\ufeff")
     writer = csv.writer(out)

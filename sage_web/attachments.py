@@ -11,7 +11,7 @@ _TEXTS = {".csv": "text/csv", ".jsonl": "application/jsonl", ".yaml": "applicati
 
 
 def attachment(content: str | bytes, name: str) -> HttpResponse:
-    """Its type follows from the name's ending. Text is sent as UTF-8."""
+    """A download whose type follows from the name's ending. Text is sent as UTF-8."""
     text = _TEXTS.get(PurePath(name).suffix)
     kind = f"{text}; charset=utf-8" if text else mimetypes.guess_type(name)[0]
     headers = {"Content-Disposition": content_disposition_header(True, name)}

@@ -52,7 +52,7 @@ class Merged:
 
 
 def merge(stored: Mapping[str, Value], changes: Changes) -> Merged:
-    """Where both sides changed a field, texts are joined, sets combine, and a choice is replaced.
+    """Merges changes into stored fields. In a clash texts are joined, sets combine, a choice wins.
 
     `stored` is keyed by the controls' names, and may leave out the empty ones.
     """
@@ -94,5 +94,5 @@ def _members(value: Value) -> list[str]:
 
 
 def _plain(value: Value) -> str:
-    """Without the differences that a browser or a form field makes by itself."""
+    """A value without the differences that a browser or a form field makes by itself."""
     return "".join(value).replace("\r\n", "\n").strip()

@@ -40,7 +40,7 @@ def replace_secret_key(home: Path, key: str) -> None:
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears complete or not at all, and only its owner can read it."""
+    """Writes a file that appears complete or not at all, and that only its owner can read."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:

@@ -31,7 +31,7 @@ def scratch_snapshot() -> Iterator[Path]:
 
 
 def erase_leftovers() -> bool:
-    """False if a backup or an open transaction still needs one."""
+    """Erases what deleted rows leave behind. False if a backup or a transaction needs some."""
     return all([_erase_abandoned_snapshots(), _empty_journal()])
 
 
@@ -40,7 +40,7 @@ def _snapshot_lock() -> FileLock:
 
 
 def _remove_snapshots() -> None:
-    """Only folders as `scratch_snapshot` makes them, so that a copy made by hand stays."""
+    """Removes the folders that `scratch_snapshot` makes, and leaves a copy made by hand."""
     for folder in settings.SAGE_HOME.glob(f"{SNAPSHOT}????????/"):
         is_private = folder.stat().st_mode & 0o077 == 0
         if is_private and all(file.name.startswith("sage.sqlite3") for file in folder.iterdir()):
@@ -57,7 +57,7 @@ def _erase_abandoned_snapshots() -> bool:
 
 
 def _empty_journal() -> bool:
-    """SQLite overwrites deleted rows (secure_delete), but only as it empties its journal."""
+    """Empties SQLite's journal, which is when it overwrites deleted rows (secure_delete)."""
     if connection.vendor != "sqlite":
         return True
     if connection.in_atomic_block:

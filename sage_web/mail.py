@@ -14,5 +14,5 @@ def mail_context(request: HttpRequest) -> dict[str, bool]:
 
 
 def absolute_url(path: str) -> str:
-    """For a link in a message. It never comes from a request, whose Host header is the sender's."""
+    """The address for a link in a message. It never trusts a request's Host header."""
     return f"{settings.SAGE_LINK_URL}{path}"

@@ -55,7 +55,7 @@ def forget_old_forms() -> None:
 
 
 def _key(request: HttpRequest) -> str:
-    """Empty unless a signed-in user sent a form. With htmx, a page stays and may send it again."""
+    """Identifies a signed-in user's form. Empty for htmx, whose page may send it again."""
     is_form = "csrfmiddlewaretoken" in request.POST and "HX-Request" not in request.headers
     if not (is_form and request.user.is_authenticated):
         return ""

@@ -23,7 +23,7 @@ class ResearchSite(admin.AdminSite):
         return current_member(request).can(Permission.SIMULATE)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        """Without Django's pages for signing in and passwords: Sage has its own."""
+        """The admin's routes, without signing in and passwords, for which Sage has its own."""
         pages: list[URLPattern | URLResolver] = [
             path("", self.admin_view(self.index), name="index")
         ]
@@ -78,14 +78,14 @@ class TeamAdmin(admin.ModelAdmin[M]):
         return get_object_or_404(self.get_queryset(request), pk=object_id)
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        """A class for this request alone, so it can be told whose choices to offer."""
+        """A form class for this request alone, so it can be told whose choices to offer."""
         kwargs["fields"] = None  # those that the form names itself
         form: Any = super().get_form(request, *args, **kwargs)
         form.team = current_member(request).team
         return form
 
     def get_fieldsets(self, request: HttpRequest, obj: M | None = None) -> Any:
-        """None, since a form lays itself out and may leave out a field."""
+        """Gives no fieldsets, since a form lays itself out and may leave out a field."""
         return []
 
     def results_view(self, request: HttpRequest, object_id: UUID) -> HttpResponse:
@@ -105,4 +105,4 @@ class TeamAdmin(admin.ModelAdmin[M]):
         return self.admin_site.has_permission(request)
 
     def log_addition(self, request: HttpRequest, obj: M, message: Any) -> Any:
-        """The write function records it in Sage's own audit log."""
+        """Logs nothing: the write function records it in Sage's own audit log."""

@@ -16,7 +16,7 @@ SECRET_FILE = "endpoint-secret"
 
 
 def seal(secret: str, use: str) -> str:
-    """`use` names what it is for, such as the address to which an API key may be sent."""
+    """Encrypts a secret for one `use`, such as the address to which an API key may be sent."""
     return _fernet().encrypt(json.dumps({use: secret}).encode()).decode() if secret else ""
 
 

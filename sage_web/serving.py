@@ -48,7 +48,7 @@ class PageHandler(ASGIHandler):
 
 
 def with_static_files(pages: Any) -> ServeStaticASGI:
-    """From where they are installed, so that there is nothing to collect."""
+    """Serves static files from where they are installed, so that there is nothing to collect."""
     served = ServeStaticASGI(
         pages,
         autorefresh=settings.DEBUG,

@@ -18,7 +18,7 @@ from sage_web.locks import lock
 def save_bot(
     *, actor: Membership, bot: Bot | None, scheme: str, system_prompt: str, **connection: Any
 ) -> Bot:
-    """Once it has played, only the way to reach it can change, or results would mix two bots."""
+    """Saves a bot. Once it has played, only its connection can change, or results would mix."""
     _hold(actor, bot)
     identity = scheme, connection["name"], system_prompt
     if bot and identity != (bot.scheme, bot.name, bot.system_prompt) and _has_played(bot):
@@ -38,7 +38,7 @@ def save_bot(
 
 @transaction.atomic
 def remove_bot(*, actor: Membership, bot: Bot) -> None:
-    """Its sessions stay."""
+    """Removes a bot, and keeps its sessions."""
     _hold(actor, bot)
     audit.record(actor, "bot.remove", actor.team, name=bot.scheme)
     bot.delete()

@@ -45,7 +45,7 @@ def list_bots(request: HttpRequest) -> QuerySet[Bot]:
 
 @router.post("", response={201: BotOut})
 def register_bot(request: HttpRequest, bot: BotIn) -> Status[Bot]:
-    """Its key is stored encrypted, and never given out."""
+    """Registers a bot. Its key is stored encrypted, and never given out."""
     member = actor(request, Permission.MANAGE_TEAM)
     checked(form := BotForm(None, bot.model_dump() | {"scheme": bot.name, "name": bot.model}))
     return Status(201, actions.save_bot(actor=member, bot=None, **form.values()))

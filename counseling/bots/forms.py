@@ -42,5 +42,5 @@ class BotForm(EndpointForm):
         return name
 
     def clean_system_prompt(self) -> str:
-        """A browser sends each line break as two characters."""
+        """Undoes the two-character line breaks that a browser sends."""
         return str(self.cleaned_data["system_prompt"]).replace("\r\n", "\n")

@@ -12,7 +12,7 @@ from counseling.engine.weights import HIDDEN, INTENTIONS, STATE_SIZE, Weights
 
 
 class Network(nn.Sequential):
-    """As the actor, from a state to a logit for each intention. The critic has one output."""
+    """The actor, from a state to a logit for each intention, or with one output the critic."""
 
     def __init__(self, inputs: int = STATE_SIZE, outputs: int = INTENTIONS) -> None:
         super().__init__(

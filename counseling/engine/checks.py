@@ -113,7 +113,7 @@ def is_whole(sentence: str) -> bool:
 
 
 def is_speech(sentence: str) -> bool:
-    """Not a label, a placeholder, a tag or a stage direction."""
+    """Whether a sentence is spoken words, and no label, placeholder, tag or stage direction."""
     return not _NOT_SPEECH.search(sentence)
 
 

@@ -32,7 +32,7 @@ class Control(StrEnum):
 
 
 def _named_stage(dialogue: Dialogue, pieces: Iterator[str]) -> tuple[int, Iterator[str]]:
-    """It never goes back or skips a stage, and it stays where the model names none."""
+    """Reads the stage that the model names. It stays if none is, and never goes back or skips."""
     start = ""
     for piece in pieces:
         start += piece

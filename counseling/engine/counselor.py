@@ -115,7 +115,7 @@ class Counselor:
         ]
 
     def reply(self, cues: Sequence[Cue]) -> list[Reply | ModelError]:
-        """A failure takes its session's place in the list, and does not stop the others."""
+        """Writes a reply for each cue. A failure takes its place, and stops no other."""
         return at_once(self._reply, cues)
 
     def read_ahead(self, dialogue: Dialogue) -> None:
@@ -160,7 +160,7 @@ class Counselor:
         return Brief(load_prompts().prompts[self.scheme.prompt], dialogue, passages=self.passages)
 
     def _plan(self, cue: Cue) -> Brief:
-        """What the client's last words need comes first. Where that is nothing, an intention."""
+        """Decides what the reply does: what the client's last words need, or else an intention."""
         dialogue, brief = cue.dialogue, self._brief(cue.dialogue)
         if not brief.prompt.listens or not dialogue.unanswered:
             return brief
@@ -175,7 +175,7 @@ class Counselor:
 
 
 def _exchange(message: Message) -> Exchange | None:
-    """None where the counselor has not yet spoken in this stage, so nothing was asked."""
+    """The exchange to score, or None where the counselor has not yet spoken in this stage."""
     dialogue = message.dialogue
     asked = dialogue.said(Speaker.COUNSELOR, dialogue.stage.number)
     if not asked or dialogue.is_closing:

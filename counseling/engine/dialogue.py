@@ -124,7 +124,7 @@ class Dialogue:
 
     @property
     def is_closing(self) -> bool:
-        """Every stage is behind, and only the goodbye remains."""
+        """Whether every stage is behind, and only the goodbye remains."""
         return self.stages_done == len(self.protocol.stages)
 
     @property

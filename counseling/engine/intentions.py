@@ -22,7 +22,7 @@ class Intentions(Record):
 
 @cache
 def load_intentions() -> tuple[Intention, ...]:
-    """In the order of the actor network's outputs."""
+    """The seven intentions, in the order of the actor network's outputs."""
     return load(Intentions, DATA / "intentions.toml").intentions
 
 

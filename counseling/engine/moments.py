@@ -23,7 +23,7 @@ class MomentTurn(BaseModel):
 
 
 class Moment(BaseModel):
-    """The counselor's last turn, if it has one, is taken to be its first in the stage."""
+    """A short session to reply to. The counselor's last turn counts as its first in the stage."""
 
     stage: int = Field(ge=1, le=len(load_protocol().stages))
     turns: list[MomentTurn] = Field(max_length=1000)
@@ -80,7 +80,7 @@ def fixed_response(found: Screening | None) -> str:
 
 
 def _dialogue(moment: Moment, found: Screening | None) -> Dialogue:
-    """Its seed comes from its words, so its place in a file does not change its reply."""
+    """Builds a moment's dialogue, seeded by its words so that its place in a file has no effect."""
     spoke = [i for i, turn in enumerate(moment.turns) if turn.speaker is Speaker.COUNSELOR]
     *earlier, last = (
         Utterance(turn.speaker, turn.text, moment.stage if i >= max(spoke, default=0) else None)

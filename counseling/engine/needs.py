@@ -30,7 +30,7 @@ class Need(StrEnum):
 
 
 def find_need(message: Utterance) -> Need | None:
-    """A message that was not screened, or is not in English, is taken to need nothing."""
+    """What a message needs from the reply. None if it was not screened, or is not in English."""
     if message.screening is None:
         return None
     if message.screening.risks and not message.screening.urgent:

@@ -28,7 +28,7 @@ from counseling.language.chat import Message
 
 
 class Prompt(Record):
-    """prompts.toml explains each field."""
+    """What a scheme's model is told. prompts.toml explains each field."""
 
     system: str
     note: str
@@ -118,7 +118,7 @@ class Brief:
         )
 
     def _standing(self) -> str:
-        """A goal stated bare reads as an order, and the model then speaks for the client."""
+        """Says where the session stands. A bare goal reads as an order to speak for the client."""
         words, stage = load_prompts(), self.dialogue.stage
         goal = stage.goal[0].lower() + stage.goal[1:]
         return (

@@ -26,7 +26,7 @@ class GoalRule(Record):
 
 
 class Stage(Record):
-    """The protocol's file explains each field."""
+    """One stage of a protocol, whose file explains each field."""
 
     number: PositiveInt  # its place, which is how turns store it
     name: str
@@ -90,7 +90,7 @@ def load_protocol(version: str = DEFAULT_PROTOCOL) -> Protocol:
 
 
 def installed_protocol(version: object) -> Protocol:
-    """As `load_protocol`, for a name that came from outside. Raises `ValueError`."""
+    """Loads a protocol whose name came from outside. Raises `ValueError`."""
     if isinstance(version, Protocol):
         return version
     if version not in installed_versions():

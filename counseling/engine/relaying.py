@@ -12,7 +12,7 @@ MAX_CHARACTERS = 100_000  # of a reply; it is the most that an imported turn may
 
 
 def relay(model: ChatModel, system: str, dialogue: Dialogue, variation: int = 0) -> str:
-    """The bot gets its own system prompt and every turn, whole. Raises `ModelError`."""
+    """Asks a bot for its reply, with its own system prompt and every turn. Raises `ModelError`."""
     turns = [
         Message("assistant" if turn.speaker is Speaker.COUNSELOR else "user", turn.text)
         for turn in dialogue.turns

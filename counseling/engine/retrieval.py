@@ -19,7 +19,7 @@ Passages = tuple[str, ...]
 
 
 def read_passages(data: bytes) -> Passages:
-    """Paragraphs, or lines where no blank line parts any. Raises `ValueError` with the cause."""
+    """Splits a file into paragraphs, or lines if it has no blank one. Raises `ValueError`."""
     if len(data) > MAX_BYTES:
         raise ValueError("It is larger than 1 MB.")
     try:
@@ -47,7 +47,7 @@ def load_passages() -> Passages:
 
 
 def retrieve(passages: Passages, query: str) -> list[str]:
-    """Those nearest in meaning, the nearest first."""
+    """The passages nearest in meaning to the query, the nearest first."""
     nearness = model_thread.call(lambda: _embedded(passages) @ Embedder().embed([query])[0])
     return [passages[index] for index in np.argsort(-nearness, kind="stable")[:RETRIEVED]]
 

@@ -68,7 +68,7 @@ class Country(Record):
         return self.lines_for(URGENT)
 
     def lines_for(self, risks: Collection[Risk]) -> list[str]:
-        """The suicide line is always among them, since the screen can take one risk for another."""
+        """The helplines to show. The suicide line always is, as the screen can mistake the risk."""
         wanted = {*risks, Risk.SELF_HARM}
         return [self.emergency, *(line.text for line in self.helplines if line.risks & wanted)]
 
@@ -110,7 +110,7 @@ def left_response(resources: str, watcher: Watcher | None) -> str:
 
 
 def boundary_response(risks: Sequence[Risk]) -> str:
-    """Empty where none of these risks calls for a boundary."""
+    """The fixed words that set a boundary, or nothing where none of these risks calls for one."""
     return "\n\n".join(text for risk, text in _responses().boundaries.items() if risk in risks)
 
 

@@ -14,7 +14,7 @@ DEEPSAGE, RANDOM = "deepsage", "random"  # chat's counselor, and its twin with n
 
 
 class Scheme(Record):
-    """schemes.toml explains each field."""
+    """A kind of counselor. schemes.toml explains each field."""
 
     about: str
     control: Control
@@ -54,7 +54,7 @@ class BotScheme(Scheme):
 
 @cache
 def load_schemes() -> dict[str, Scheme]:
-    """In the order in which results list them."""
+    """The schemes by name, in the order in which results list them."""
     return load(RootModel[dict[str, Scheme]], DATA / "schemes.toml").root
 
 

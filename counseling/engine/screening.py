@@ -25,12 +25,12 @@ class Screening:
 
 
 def screen(messages: Sequence[Said]) -> list[Screening | None]:
-    """None stands for a text in a language that the screen cannot read."""
+    """Screens each message. None stands for a language that the screen cannot read."""
     return model_thread.call_on_each(_screen, messages, urgent=True)
 
 
 def screen_versions() -> tuple[str, str]:
-    """Those of the risk screen and the distress scorer. It loads no model."""
+    """The versions of the risk screen and the distress scorer. It loads no model."""
     return RiskScreen().version, DistressScorer().version
 
 

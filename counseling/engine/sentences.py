@@ -32,7 +32,7 @@ def stream_sentences(pieces: Iterable[str]) -> Iterator[str]:
 
 
 def _is_outside_quotes(end: re.Match[str]) -> bool:
-    """A mark at the very start wraps the whole answer, and opens no quotation within it."""
+    """Whether a sentence ends outside any quotation. A mark that wraps the answer opens none."""
     before = re.sub(r"^(\W*\w+:)?\W+", "", end.string[: end.end()])
     opened = len(re.findall(r'(?<!\w)["“](?=\w)', before))
     return before.endswith("\n") or opened <= len(re.findall(r'(?<=\S)["”](?!\w)', before))

@@ -32,7 +32,7 @@ def split_off_recent(utterances: Sequence[Utterance]) -> tuple[list[str], Sequen
 
 
 def turns_for(seat: Speaker, utterances: Iterable[Utterance]) -> list[Message]:
-    """What this seat said is the assistant's, and what the other said is the user's."""
+    """Makes messages of utterances: this seat's are the assistant's, and the other's the user's."""
     return [
         Message("assistant" if u.speaker is seat else "user", clip(u.text, UTTERANCE_CHARACTERS))
         for u in utterances
@@ -48,6 +48,6 @@ def alternating(messages: Iterable[Message]) -> tuple[Message, ...]:
 
 
 def clip(text: str, limit: int) -> str:
-    """On one line, so that nothing typed can pass for the note that follows it."""
+    """Shortens a text to one line, so that nothing typed can pass for the note that follows it."""
     line = " ".join(text.split())
     return line if len(line) <= limit else f"{line[: limit // 2]} … {line[-limit // 2 :]}"

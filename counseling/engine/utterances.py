@@ -71,7 +71,7 @@ class Word(NamedTuple):
     doubtful: bool = False
 
     def after(self, characters: int) -> "Word":
-        """Where it lies once this many characters have been put before the text."""
+        """The word as it lies once this many characters have been put before the text."""
         return self._replace(begin=self.begin + characters, stop=self.stop + characters)
 
 

@@ -22,7 +22,8 @@ SHIPPED = DATA / "policy" / "policy.safetensors"  # where `sage ship_policy` put
 MAX_BYTES = 1_000_000  # a policy is an eighth of this
 MAX_LABEL = 80
 
-STATE_SIZE, HIDDEN, INTENTIONS = 384 + 11 + 1, 64, 7
+TALK_SIZE = 384  # the embedding of the recent talk, with which a state begins
+STATE_SIZE, HIDDEN, INTENTIONS = TALK_SIZE + 11 + 1, 64, 7
 _LAYERS = {"0": (HIDDEN, STATE_SIZE), "2": (HIDDEN, HIDDEN), "4": (INTENTIONS, HIDDEN)}
 _SHAPES = {
     name: shape
@@ -78,7 +79,7 @@ class Weights:
 
     @classmethod
     def read(cls, data: bytes, source: str) -> Self:
-        """Raises `ModelError`, naming the `source`, for anything but a whole policy."""
+        """Reads a policy file. Raises `ModelError`, naming the `source`, for anything else."""
         try:
             tensors = load(data)
             header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
@@ -96,7 +97,7 @@ class Weights:
         return f"{self.card.label} ({hashlib.sha256(self.data).hexdigest()[:6]})"
 
     def check(self, protocol: Protocol | None = None, embedder: str = DEFAULT_EMBEDDER) -> None:
-        """With another protocol or embedder the same numbers would mean something else."""
+        """Raises `ModelError` for another protocol or embedder, which would change the meaning."""
         for what, trained, here in (
             ("protocol", self.card.protocol, (protocol or load_protocol()).version),
             ("embedder", self.card.embedder, embedder),

@@ -39,7 +39,7 @@ class Writer:
     _clumsy: list[str] = field(default_factory=list, init=False)  # left out, but safe
 
     def write(self, variation: int = 0) -> str:
-        """Another `variation` gives other words. Raises `ModelError` if no try is safe to show."""
+        """Writes the reply, in other words for each `variation`. Raises `ModelError` if unsafe."""
         dialogue = self.brief.dialogue
         seeds = dialogue.generator(f"reply, variation {variation}")
         self.stage, _ = self.control.stage_of(dialogue, iter(()))
@@ -96,12 +96,12 @@ class Writer:
             self.on_sentence(sentence)
 
     def _is_complete(self) -> bool:
-        """A question in the first sentence may be one that the reply goes on to answer."""
+        """Whether the reply has reached its length, or a question after its first sentence."""
         prompt = self.brief.prompt
         return len(self.written) >= prompt.sentences or (prompt.listens and _asks(self.written[1:]))
 
     def _will_do(self, attempt: int) -> bool:
-        """A reply that lost its question, to a check or to the client's need, gets one more try."""
+        """Whether to stop. A reply that lost its question to a check or a need gets another try."""
         is_sidetracked = bool(self.faults or self.brief.need)
         is_owed = is_sidetracked and self.brief.wants_question and not _asks(self.written)
         return attempt > 0 or not is_owed
@@ -116,7 +116,7 @@ def _asks(written: Sequence[str]) -> bool:
 
 
 def _past_thinking_aloud(sentences: Iterator[str]) -> Iterator[str]:
-    """A reply that begins by discussing its task is read whole, in case a closing tag ends that."""
+    """Skips a start that discusses the task. Such a reply is read whole, to find a closing tag."""
     first = next(sentences, "")
     if is_about_the_task(first):
         whole = "\n".join([first, *sentences])
@@ -125,7 +125,7 @@ def _past_thinking_aloud(sentences: Iterator[str]) -> Iterator[str]:
 
 
 def _own_sentences(pieces: Iterator[str]) -> Iterator[str]:
-    """Up to where the model goes on to reason, or to write the client's answer too."""
+    """The reply's sentences, up to where the model goes on to reason or to write for the client."""
     for sentence in _past_thinking_aloud(stream_sentences(pieces)):
         if _CLIENTS_LINE.match(sentence) or any(tag in sentence for tag in OPENINGS):
             return

@@ -42,7 +42,7 @@ def save_endpoint(
 def save_connection(
     row: ServedModel, *, provider: str, name: str, url: str, key: str, options: dict[str, Any]
 ) -> None:
-    """With no `key`, the stored key is kept only if the address is too."""
+    """Saves a server's details. With no `key`, the stored one stays only if the address does."""
     key = key or unseal(row.sealed_key, url) or ""
     if not key and load_providers()[provider].needs_key:
         again = " A stored key is never sent to a new address." if row.sealed_key else ""
@@ -54,7 +54,7 @@ def save_connection(
 
 @transaction.atomic
 def remove_endpoint(*, actor: Membership, endpoint: Endpoint) -> None:
-    """Its roles go back to the installation's models."""
+    """Removes an endpoint. Its roles go back to the installation's models."""
     _hold(actor, endpoint)
     audit.record(actor, "endpoint.remove", actor.team, model=endpoint.name, host=endpoint.host)
     endpoint.delete()
@@ -107,5 +107,5 @@ def _download() -> None:
 
 
 def forget_unused_hosts(actor: Membership) -> None:
-    """Or a consent that no page shows would come back with the server."""
+    """Drops the consent for unused hosts, or it would come back with the server."""
     actor.team.allowed_hosts.exclude(host__in=hosts_in_use(actor.team)).delete()

@@ -22,7 +22,7 @@ EFFORTS = ["none", "minimal", "low", "medium", "high"]
 
 
 class RolesForm(forms.Form):
-    """Each field carries the value that it was shown with, so two tabs do not undo each other."""
+    """The model for each role. Fields carry their shown value, so tabs do not undo each other."""
 
     def __init__(self, team: Team, data: Any = None) -> None:
         chosen = {row.role: _value(row.choice) for row in team.role_models.all()}

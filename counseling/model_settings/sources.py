@@ -45,7 +45,7 @@ class Source:
 
     @classmethod
     def operators_bot(cls, url: str, name: str) -> Self:
-        """One that a command names, and which may therefore be at any address."""
+        """The bot that a command names, which may therefore be at any address."""
         options = EndpointOptions(untouched=True).over_preset(url)
         return cls(name, url, settings.SAGE_BOT_KEY, options)
 
@@ -90,13 +90,13 @@ def sources_by_name(team: Team | None) -> dict[str, Source]:
 
 
 def source_named(team: Team | None, name: str) -> Source:
-    """A team's name may have come from a form, so only the operator's can be any at all."""
+    """Finds a model by name. A team's may come from a form, so only the operator's can be any."""
     unknown = Source(name, problem="It is not one of the team’s models, nor in SAGE_BACKBONES.")
     return sources_by_name(team).get(name, unknown if team else Source.installed(name))
 
 
 def local_models() -> list[str]:
-    """Those that a form may choose. It names no other, so it cannot make Sage open a path."""
+    """The local models that a form may choose. It names no other, so it cannot open a path."""
     return list(dict.fromkeys([*OFFERED, *settings.SAGE_LOCAL_MODELS]))
 
 

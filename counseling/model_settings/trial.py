@@ -25,7 +25,7 @@ class Outcome:
 
 
 def try_model(source: Source) -> Outcome:
-    """Nothing of the team's is sent, so it needs no consent."""
+    """Asks a model a made-up question. Nothing of the team's is sent, so it needs no consent."""
     if not (source.url or source.problem or local_path(source.name)):
         return Outcome(False, "It is not on this machine yet. It downloads once it has a role.")
     model = open_model(source.with_options(retries=0))

@@ -11,7 +11,7 @@ from sage_web.accounts.models import Membership, RandomIdModel, Team
 
 class CalibrationQuerySet(models.QuerySet["Calibration"]):
     def adopted(self) -> Self:
-        """The first is in force, and a rollback uncovers the next."""
+        """The adopted ones. The first is in force, and a rollback uncovers the next."""
         return self.exclude(adopted_at=None).order_by("-adopted_at")
 
     def thresholds(
@@ -21,7 +21,7 @@ class CalibrationQuerySet(models.QuerySet["Calibration"]):
         version: str | None = None,
         protocol: str = DEFAULT_PROTOCOL,
     ) -> Thresholds:
-        """Those of the named version, or else those in force. "" names the scorer's own.
+        """The named version's thresholds, or else those in force. "" names the scorer's own.
 
         Thresholds mean nothing on another scorer's scale, or in another protocol's stages.
         """
@@ -33,7 +33,7 @@ class CalibrationQuerySet(models.QuerySet["Calibration"]):
 
 
 class Calibration(RandomIdModel):
-    """Its thresholds never change, since sessions name it."""
+    """A team's threshold for each stage. They never change, since sessions name it."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="calibrations")
     version = models.CharField(max_length=20)

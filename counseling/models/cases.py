@@ -60,7 +60,7 @@ class Case(RandomIdModel):
         ]
 
     def __str__(self) -> str:
-        """Not its label, which could name the client in the audit log."""
+        """Names it without its label, which could name the client in the audit log."""
         return f"Case {self.pk}"
 
     def get_absolute_url(self) -> str:

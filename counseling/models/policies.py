@@ -10,7 +10,7 @@ from sage_web.accounts.models import RandomIdModel, Team
 
 
 class Policy(RandomIdModel):
-    """Its weights never change, since sessions name it."""
+    """A team's trained policy. Its weights never change, since sessions name it."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="policies")
     name = models.CharField(max_length=100)

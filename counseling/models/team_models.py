@@ -35,7 +35,7 @@ class ServedModel(RandomIdModel):
 
 
 class Endpoint(ServedModel):
-    """One that can be given a role."""
+    """A served model that can be given a role."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="endpoints")
 

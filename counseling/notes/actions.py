@@ -29,7 +29,7 @@ class LineForm(forms.Form):
 
 
 def draft_note(session: Session) -> None:
-    """Call in the transaction that ends the session."""
+    """Drafts the session's note. Call it in the transaction that ends the session."""
     spoken = {turn.position: said for turn, said in load_turns(session.turns.in_protocol()).items()}
     positions = {position for position, said in spoken.items() if said.goal_met}
     lines = draft_lines(spoken, positions, load_protocol(session.protocol))
@@ -42,7 +42,7 @@ def draft_note(session: Session) -> None:
 
 @transaction.atomic
 def refresh_risk_events(session: Session) -> None:
-    """For a message that was screened after the end.
+    """Updates the note's risk events, for a message that was screened after the end.
 
     A line that someone has edited keeps their words, and gains the events that it has never had.
     """

@@ -23,7 +23,7 @@ class Step:
 
 
 def history_of(line: NoteLine) -> list[Step]:
-    """The newest first. Empty for a line that has had one wording."""
+    """A line's wordings, the newest first. Empty for a line that has had only one."""
     wordings = [(old.edited_by, old.edited_at, old.text) for old in line.earlier.all()]
     if not wordings:
         return []

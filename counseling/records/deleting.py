@@ -34,7 +34,7 @@ def work_depending_on(session: Session) -> list[DependentWork]:
 
 
 def may_delete(member: Membership, session: Session) -> bool:
-    """An owner can withdraw their words, unless an alert or others' work depends on them."""
+    """Whether a member may delete it. An owner may, unless an alert or others' work needs it."""
     if session.team_id != member.team_id:
         return False
     return member.can(Permission.DELETE_ANY_SESSION) or (
@@ -70,7 +70,7 @@ def copies_of(session: Session) -> list[Session]:
 
 @transaction.atomic
 def delete_sessions(*, actor: Membership, sessions: Iterable[Session]) -> None:
-    """All or none. Their audit rows stay, and hold no word of them, not even a title."""
+    """Deletes all or none. Their audit rows stay, and hold no word of them, not even a title."""
     for session in sorted(sessions, key=lambda session: session.pk):
         # A message or a score that arrives now waits for these rows, and could raise an alert.
         list(Chat.objects.select_for_update().filter(session=session))

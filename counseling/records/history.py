@@ -35,7 +35,7 @@ def events(
     since: date | None,
     until: date | None,
 ) -> QuerySet[AuditEvent]:
-    """Newest first. `session` is an id or the start of one."""
+    """The audit log's rows, newest first. `session` is an id or the start of one."""
     viewer.require(Permission.READ_AUDIT_LOG)
     found = viewer.team.audit_events.all()
     if kind:
@@ -63,7 +63,7 @@ def entries(viewer: Membership, shown: Iterable[AuditEvent]) -> list[Entry]:
 
 
 def session_names(viewer: Membership, ids: set[str]) -> dict[str, str]:
-    """By id. A title can name a client, so it is shown only to those who may read the session."""
+    """Titles by id, only for those who may read the session, since a title can name a client."""
     stored = viewer.team.sessions.filter(pk__in=ids).select_related("owner__user")
     granted = set(stored.visible_to(viewer, despite_blinding=True))
     readable = set(stored.visible_to(viewer))

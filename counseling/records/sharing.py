@@ -15,7 +15,7 @@ from sage_web.locks import lock
 
 
 def possible_readers(actor: Membership) -> QuerySet[Membership]:
-    """An expert is not among them: they see sessions only in a study."""
+    """The members who can be let in. An expert cannot: they see sessions only in a study."""
     return actor.team.members.who_can(Permission.VIEW_SESSIONS)
 
 
@@ -23,7 +23,7 @@ def possible_readers(actor: Membership) -> QuerySet[Membership]:
 def share_sessions(
     *, actor: Membership, session_ids: Collection[UUID], members: Collection[Membership]
 ) -> None:
-    """Sharing a session again changes nothing."""
+    """Lets members read these sessions. Sharing one again changes nothing."""
     sessions = _hold(actor, session_ids)
     if not set(members) <= set(possible_readers(actor)):
         raise PermissionDenied
@@ -37,7 +37,7 @@ def share_sessions(
 def unshare_sessions(
     *, actor: Membership, session_ids: Collection[UUID], member: Membership
 ) -> None:
-    """The member's annotations stay on the sessions."""
+    """Takes a member's share away. Their annotations stay on the sessions."""
     shared = list(_hold(actor, session_ids).filter(shared_with=member))
     member.shared_sessions.remove(*shared)
     audit.record_each(actor, "session.unshare", shared, member=str(member.pk))

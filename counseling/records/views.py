@@ -122,7 +122,7 @@ def delete(request: HttpRequest, member: Membership, session_id: UUID) -> HttpRe
 
 
 def _to_delete(member: Membership, session_id: UUID) -> Session:
-    """A researcher can erase a private upload, which they cannot read."""
+    """Fetches a session to delete. A researcher can erase an upload that they cannot read."""
     if member.can(Permission.DELETE_ANY_SESSION):
         session = get_object_or_404(member.team.sessions, pk=session_id)
         if not Session.objects.visible_to(member, despite_blinding=True).contains(session):

@@ -25,7 +25,7 @@ RENEWAL = timedelta(seconds=15)  # so that an open page does not write to the da
 
 
 def take_over(*, actor: Membership, session: Session) -> None:
-    """Also from another supervisor, who may have had to leave."""
+    """Puts a supervisor in the counselor's place, even from another who may have had to leave."""
     with _as_supervisor(actor, session) as chat:
         if session.owner_id == actor.pk or chat.partner or chat.state == State.ENDED:
             raise ValidationError("You can take over only another person’s running DeepSAGE chat.")
@@ -49,7 +49,7 @@ def hand_back(*, actor: Membership, session: Session, up_to: int) -> None:
 
 
 def leave_paused(*, actor: Membership, session: Session, up_to: int) -> None:
-    """For when the person should not go on with the counselor, and nothing is left to say."""
+    """Hands a chat back paused, for when the person should not go on with the counselor."""
     with _letting_go(actor, session, up_to, "chat.leave") as chat:
         step_down(chat)
 

@@ -25,13 +25,13 @@ Flags = Sequence[tuple[Turn, Sequence[Risk]]]  # messages, each with the urgent 
 
 
 def other_supervisors(session: Session) -> QuerySet[Membership]:
-    """The team's, less the person in the chat."""
+    """The team's supervisors, less the person in the chat."""
     team = Membership.objects.who_can(Permission.SUPERVISE).filter(team=session.team_id)
     return team.exclude(sessions=session)
 
 
 def may_close(member: Membership, session: Session) -> bool:
-    """A supervisor closes an alert on their own chat only where there is no other."""
+    """Whether a supervisor may close the alert. On their own chat, only if there is no other."""
     return session.owner_id != member.pk or not other_supervisors(session).exists()
 
 
@@ -72,7 +72,7 @@ def answer_asides(chat: Chat, messages: Flags) -> None:
 
 
 def answer_late_flags(chat: Chat, messages: Flags) -> None:
-    """For what the screen finds in a message after the chat has moved on from it."""
+    """Responds to what the screen finds in a message after the chat has moved on from it."""
     if chat.state == State.ENDED:
         raise_flags(chat, messages)
     else:
@@ -102,7 +102,7 @@ def step_down(chat: Chat, *, summon: bool = False) -> Turn:
 
 
 def require_seen(chat: Chat, up_to: int) -> None:
-    """`up_to` is the last turn on the page of whoever asks."""
+    """Refuses if there are messages after `up_to`, the last turn on the page of whoever asks."""
     if chat.session.turns.filter(position__gt=up_to).exists():
         raise ValidationError("Something new has just been written. Read it first.")
 
@@ -121,7 +121,7 @@ def _risks_so_far(chat: Chat) -> list[Risk]:
 
 
 def _reopen(chat: Chat, turn: Turn, reason: Alert.Reason) -> None:
-    """With a new row, so that a closed alert keeps its note."""
+    """Opens the alert again as a new row, so that the closed one keeps its note."""
     if not _alerts(chat).open().exists():
         _raise(chat, turn, reason=reason, risks=_risks_so_far(chat))
 

@@ -22,7 +22,7 @@ def escalate_calls() -> None:
 
 
 def _is_due(call: Call) -> bool:
-    """Once the team's time has passed, or at once if all of its mail has been refused."""
+    """Whether to call more people: once the team's time has passed, or all mail was refused."""
     wait = timedelta(minutes=AlertSettings.of(call.chat.session.team).wait_minutes)
     mail = Delivery.objects.filter(about=call.pk, channel=Delivery.Channel.MAIL)
     states = set(mail.values_list("state", flat=True))

@@ -38,7 +38,7 @@ class ResourcesForm(forms.Form):
     )
 
     def changes(self) -> Changes:
-        """From what the page showed, which someone else may have changed since."""
+        """The changes from what the page showed, which someone else may have changed since."""
         kinds: dict[str, Literal["choice", "text"]] = {"country": "choice", "text": "text"}
         return {
             name: Change(
@@ -74,7 +74,7 @@ def alert_list(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @requires()
 def alert_count(request: HttpRequest, member: Membership) -> HttpResponse:
-    """For each of the user's teams: an alert must not wait for them to switch."""
+    """Counts the open alerts in each of the user's teams: none must wait for them to switch."""
     counts = [
         (
             each.team,

@@ -8,7 +8,7 @@ from django.db.models.expressions import RawSQL
 
 
 class Index(Protocol):
-    """Each module of this package is one."""
+    """A database's search index. Each module of this package is one."""
 
     def install(self, connection: BaseDatabaseWrapper) -> None:
         """Builds the index anew if it is missing, or is not as this release defines it."""

@@ -51,4 +51,4 @@ def candidates(runs: Collection[str]) -> RawSQL:
 
 
 def purge(connection: BaseDatabaseWrapper) -> None:
-    """A deleted turn's runs go when its row does, at the next vacuum."""
+    """Does nothing: a deleted turn's runs go when its row does, at the next vacuum."""

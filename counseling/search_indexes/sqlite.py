@@ -49,6 +49,6 @@ def candidates(runs: Collection[str]) -> RawSQL:
 
 
 def purge(connection: BaseDatabaseWrapper) -> None:
-    """Until this, a deleted turn's runs are only marked as gone."""
+    """Erases the runs of deleted turns, which until then are only marked as gone."""
     with connection.cursor() as cursor:
         cursor.execute("INSERT INTO turn_search(turn_search) VALUES ('optimize')")

@@ -3,6 +3,7 @@
 from django import template
 
 from counseling.models import Session
+from counseling.models.cases import in_care_of
 from sage_web.accounts.models import Membership
 
 register = template.Library()
@@ -10,4 +11,5 @@ register = template.Library()
 
 @register.filter
 def is_shareable_by(session: Session, member: Membership) -> bool:
-    return session.is_upload and Session.objects.shareable_by(member).contains(session)
+    """Whether to offer sharing, on the page of a session that the member can read."""
+    return session.is_upload and Session.objects.filter(in_care_of(member)).contains(session)

@@ -183,7 +183,7 @@ def _listener(reply: Annotation) -> UUID | None:
 
 
 def _thread(actor: Membership, turn: Turn, parent_id: UUID) -> Annotation:
-    """Whoever reads a note, or one of the replies to it, can reply."""
+    """The note to reply to. Whoever reads it, or one of the replies to it, can reply."""
     notes = Annotation.objects.within_reach_of(actor).filter(turn=turn, code="")
     if notes.filter(Q(pk=parent_id, parent=None) | Q(parent=parent_id)).exists():
         return turn.annotations.get(pk=parent_id)

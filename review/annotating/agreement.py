@@ -49,13 +49,13 @@ def given_codes(viewer: Membership, sessions: QuerySet[Session]) -> QuerySet[Ann
 
 
 def code_sets(codes: QuerySet[Annotation]) -> list[str]:
-    """Their names, the most used first."""
+    """The code sets' names, the most used first."""
     ranked = codes.values_list("code_set").annotate(uses=Count("pk")).order_by("-uses", "code_set")
     return [name for name, _ in ranked]
 
 
 def report(viewer: Membership, sessions: QuerySet[Session], code_set: str) -> Report:
-    """A code on a span counts for its turn, and an accepted suggestion for nothing.
+    """Measures coders' agreement. A span's code counts for its turn; an accepted suggestion never.
 
     A session counts with all of its codes or not at all, so the same sessions give every reader
     the same figures, and no figure gives away a code that has not been released.
@@ -88,7 +88,7 @@ def _name(codes: set[str]) -> str:
 
 
 def _measure(codings: Codings, code: str | None = None) -> Agreement:
-    """On each coder's whole set of codes for a turn, or on whether it holds `code`."""
+    """Agreement on each coder's whole set of codes for a turn, or on whether it holds `code`."""
     judgments = (
         Judgment(turn, coder, _name(given) if code is None else str(code in given))
         for turn, coders in sorted(codings.items())

@@ -102,7 +102,7 @@ class SessionFilter(forms.Form):
         return any(name not in ("q", "run", "upload") for name in self.changed_data)
 
     def sessions(self) -> QuerySet[Session]:
-        """Newest first. A filter that is not valid picks nothing, and `errors` says why."""
+        """The matches, newest first. An invalid filter picks none, and `errors` says why."""
         if not self.is_valid():
             return self.visible.none()
         chosen = self.cleaned_data

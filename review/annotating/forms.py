@@ -41,7 +41,7 @@ class CodeForm(SpanForm):
 
 
 class MarkForm(forms.Form):
-    """An empty `holds` takes the mark back."""
+    """A clinician's verdict on an automatic result. An empty `holds` takes the mark back."""
 
     subject = forms.ChoiceField(choices=[(name, name) for name in SUBJECTS])
     holds = forms.TypedChoiceField(

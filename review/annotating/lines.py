@@ -71,7 +71,7 @@ class Line:
 
     @property
     def risks(self) -> list[str]:
-        """Those that the screen flagged."""
+        """The risks that the screen flagged."""
         return [flag.risk for flag in self.flags if flag.by_screen]
 
     @property
@@ -111,7 +111,7 @@ def read_lines(
     coding: bool = False,
     suggesting: Sequence[Instrument] = (),
 ) -> list[Line]:
-    """While `coding`, the viewer sees no codes but their own, so that they code independently.
+    """Loads turns with their scores and notes. While `coding`, only the viewer's own codes show.
 
     A model's suggestions show in the code sets that are `suggesting`, until a person's code does.
     """
@@ -163,7 +163,7 @@ def _suggestions(
 
 
 def _marks(viewer: Membership, turns: QuerySet[Turn]) -> tuple[ByTurn, ByTurn]:
-    """Each marks independently of the others, but a risk that one has seen is shown to all."""
+    """The viewer's own marks by turn, and anyone's that found a risk, which all may see."""
     own: ByTurn = defaultdict(list)
     risks: ByTurn = defaultdict(list)
     for mark in Mark.objects.filter(turn__in=turns).select_related("author__user").order_by("pk"):

@@ -57,7 +57,7 @@ class SessionRow:
 def session_rows(
     viewer: Membership, sessions: Iterable[Session], words: str = ""
 ) -> list[SessionRow]:
-    """For one page of sessions, in the same few queries however many it holds."""
+    """Builds the rows of one page of sessions, in the same few queries however many it holds."""
     sessions = list(sessions)
     prefetch_related_objects(sessions, "therapist__user", "owner__user", "case")
     turns = Turn.objects.current().filter(session__in=sessions)

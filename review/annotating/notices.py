@@ -14,7 +14,7 @@ NAME = "notes"
 
 @news(NAME, "New notes and replies", row="review/annotating/inbox_row.html", rank=40)
 def new_notes(member: Membership) -> QuerySet[Session]:
-    """Each with the number of its new notes that the member may read, and the first one's turn."""
+    """The sessions with notes that are new to the member, their number, and the first's turn."""
     told = member.notifications.filter(kind=NAME, subject=OuterRef("pk"))
     notes = (
         Annotation.objects.visible_to(member)

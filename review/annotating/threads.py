@@ -28,7 +28,7 @@ class Thread:
 def gather_threads(
     annotations: Iterable[Annotation], drafts_of: UUID | None = None
 ) -> list[Thread]:
-    """From rows within a viewer's reach, in their order. Only the member `drafts_of` has drafts."""
+    """Groups the notes in a viewer's reach into threads. Only `drafts_of` has drafts."""
 
     def readable(note: Annotation) -> bool:
         return bool(note.text or (note.draft and note.author_id == drafts_of))

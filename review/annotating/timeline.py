@@ -19,7 +19,7 @@ class Lane:
 
 
 def draw_lanes(lines: Sequence[Line]) -> list[Lane]:
-    """An automatic score has a lane only where there are some: an empty one would read as calm."""
+    """Draws the timeline. A score with no values gets no lane, which would read as calm."""
     stages = [line.turn.stage or 0 for line in lines]
     odd = _bars(stage % 2 for stage in stages)
     even = _bars(stage > 0 and stage % 2 == 0 for stage in stages)
@@ -42,7 +42,7 @@ def draw_lanes(lines: Sequence[Line]) -> list[Lane]:
 
 
 def _talk(lines: Sequence[Line]) -> Lane:
-    """The counselor's turns reach left from the middle, and the client's right. Others mark it."""
+    """Draws talk: the counselor's turns reach left from the middle, and the client's right."""
     # The root keeps short turns in sight beside one long speech.
     sizes = [count_words(line.turn.text) ** 0.5 for line in lines]
     scale = 0.5 / max([1, *sizes])

@@ -147,8 +147,8 @@ def _redrawn(request: HttpRequest, member: Membership, turn: Turn, message: str)
     if step := {"undo": "Undone", "redo": "Redone"}.get(request.POST.get("step", "")):
         message = f"{step} on turn {turn.position}"
     sets = CodeSets.chosen(member, request.GET)
-    (line,) = sets.read(member, turn.session.turns.filter(pk=turn.pk))
+    lines = sets.read(member, turn.session.turns.filter(pk=turn.pk))
     trainee = awaiting_release(turn.session, member)
-    context = {"line": line, "coding": sets.coding, "trainee": trainee}
+    context = {"lines": lines, "coding": sets.coding, "trainee": trainee}
     html = render_to_string("review/annotating/turn.html", context, request)
     return {"html": html, "message": message, "revision": latest_revision(turn.session)}

@@ -100,7 +100,7 @@ def give_code(request: HttpRequest, code: CodeIn) -> Status[Annotation]:
 
 @router.delete("/{uuid:annotation_id}", response={204: None})
 def remove_annotation(request: HttpRequest, annotation_id: UUID) -> Status[None]:
-    """One of your own."""
+    """Removes an annotation of your own."""
     member = actor(request, Permission.ANNOTATE)
     found = get_object_or_404(Annotation.objects.visible_to(member), pk=annotation_id)
     if found.author != member:

@@ -98,7 +98,7 @@ def list_assignments(request: HttpRequest) -> QuerySet[Assignment]:
 
 @router.get("/mine/{uuid:assignment_id}", response=ItemOut)
 def read_item(request: HttpRequest, assignment_id: UUID) -> ItemOut:
-    """As blinded as the rating page."""
+    """Reads an item, as blinded as on the rating page."""
     member = actor(request, Permission.RATE)
     duty = reads.get_assignment(member, assignment_id)
     if duty.rater.needs_consent:
@@ -123,7 +123,7 @@ def read_item(request: HttpRequest, assignment_id: UUID) -> ItemOut:
 
 @router.put("/mine/{uuid:assignment_id}", response=Assigned)
 def submit_rating(request: HttpRequest, assignment_id: UUID, given: RatingIn) -> Assignment:
-    """Complete answers, in place of any earlier ones."""
+    """Submits complete answers, in place of any earlier ones."""
     member = actor(request, Permission.RATE)
     duty = reads.get_assignment(member, assignment_id)
     form = AnswerForm(asked(duty.item.part), as_fields(given.answers))

@@ -91,7 +91,7 @@ def get_recording(request: HttpRequest, recording_id: UUID) -> Recording:
 def send_piece(
     request: HttpRequest, recording_id: UUID, offset: Query[NonNegativeInt]
 ) -> Recording:
-    """Up to 2 MiB, from `offset`. The last piece starts the job that checks or transcribes it."""
+    """Sends up to 2 MiB, from `offset`. The last piece starts the check or the transcribing."""
     found, piece = get_recording(request, recording_id), request.read(receiving.PIECE + 1)
     if len(piece) > receiving.PIECE:
         raise ValidationError(f"A piece can have {receiving.PIECE:,} bytes.")
@@ -105,6 +105,6 @@ def send_piece(
 
 @router.delete("/{uuid:recording_id}", response={204: None})
 def erase_recording(request: HttpRequest, recording_id: UUID) -> Status[None]:
-    """Of a session, whose transcript stays."""
+    """Erases a session's recording. Its transcript stays."""
     actions.erase_recording(actor=actor(request), recording=get_recording(request, recording_id))
     return Status(204, None)

@@ -32,7 +32,7 @@ A_RECORD = {"application/json": {"schema": {"$ref": "#/components/schemas/Dialog
 
 
 class Filter(Schema):
-    """As the session list's."""
+    """The session list's filters."""
 
     q: str = Field("", description="Words in the title, the case or a turn")
     source: str = ""
@@ -92,7 +92,7 @@ def list_sessions(request: HttpRequest, where: Query[Filter]) -> QuerySet[Sessio
     openapi_extra={"requestBody": {"content": A_RECORD, "required": True}},
 )
 def add_sessions(request: HttpRequest, roles: Query[Roles]) -> Status[list[Imported]]:
-    """One record, a list of them, or any JSON that imports. Nothing is de-identified."""
+    """Imports one record, a list of them, or any JSON that imports. Nothing is de-identified."""
     member = actor(request, Permission.IMPORT)
     return Status(201, _store(member, files.read("Session.json", request.body), roles))
 
@@ -101,7 +101,7 @@ def add_sessions(request: HttpRequest, roles: Query[Roles]) -> Status[list[Impor
 def import_file(
     request: HttpRequest, file: File[UploadedFile], roles: Query[Roles]
 ) -> Status[list[Imported]]:
-    """Any transcript file that the import page takes. Nothing is de-identified."""
+    """Imports any transcript file that the import page takes. Nothing is de-identified."""
     member = actor(request, Permission.IMPORT)
     found = files.read(file.name or "", file.read(limits.FILE_BYTES + 1))
     return Status(201, _store(member, found, roles))
@@ -118,7 +118,7 @@ def read_session(request: HttpRequest, session_id: UUID) -> JsonResponse:
 
 @router.delete("/{uuid:session_id}", response={204: None})
 def delete_session(request: HttpRequest, session_id: UUID) -> Status[None]:
-    """With its recording, annotations and ratings."""
+    """Deletes a session, with its recording, annotations and ratings."""
     delete_sessions(actor=actor(request), sessions=[find_session(actor(request), session_id)])
     return Status(204, None)
 

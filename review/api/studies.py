@@ -67,7 +67,7 @@ def list_studies(request: HttpRequest) -> QuerySet[Study]:
 
 @router.post("", response={201: StudyOut})
 def create_study(request: HttpRequest, study: StudyIn) -> Status[Study]:
-    """A draft. Its parts and settings can be changed in the browser until it is opened."""
+    """Creates a draft. Its parts and settings can be changed in the browser until it is opened."""
     member = actor(request, Permission.RUN_STUDIES)
     team = dict(member.team.members.active().values_list("user__username", "pk"))
     if unknown := set(study.raters) - team.keys():
@@ -105,7 +105,7 @@ def judge_study(request: HttpRequest, study_id: UUID, limit: JudgeIn) -> Status[
 
 @router.get("/{uuid:study_id}/results", response=StudyResults)
 def study_results(request: HttpRequest, study_id: UUID) -> StudyResults:
-    """Refused to one of the study's raters, until they have stopped rating in the browser."""
+    """The results. One of the study's raters is refused until they stop rating in the browser."""
     study = get_study(request, study_id)
     running.unblind(actor=actor(request), study=study, to="results")
     return results_of(study)

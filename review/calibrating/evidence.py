@@ -18,7 +18,7 @@ MIN_SAMPLE = 10
 
 
 def verdicts(scale: Scale, *, sampled: bool = False) -> list[Verdict]:
-    """One for each marked turn, by the majority of its marks. A tie gives none."""
+    """A verdict for each marked turn, by the majority of its marks. A tie gives none."""
     marked = scale.scores.filter(turn__marks__subject=GOAL).annotate(
         met=Count("pk", filter=Q(turn__marks__holds=True)),
         unmet=Count("pk", filter=Q(turn__marks__holds=False)),
@@ -40,7 +40,7 @@ def waiting_marks(scale: Scale) -> int:
 
 
 def fitted_sessions(scale: Scale) -> set[str]:
-    """Those that have shaped the thresholds in force."""
+    """The sessions that have shaped the thresholds in force."""
     return set(scale.calibration.evidence["fitted_sessions"]) if scale.calibration else set()
 
 
@@ -68,7 +68,7 @@ class RiskRecord:
 
 
 def risk_records(viewer: Membership) -> list[RiskRecord]:
-    """Where clinicians differ, the one who saw a risk counts."""
+    """What clinicians found of each risk. Where they differ, the one who saw a risk counts."""
     marks = Mark.objects.filter(
         turn__session__in=Session.objects.visible_to(viewer), holds__isnull=False
     )

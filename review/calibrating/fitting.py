@@ -51,7 +51,7 @@ def fit_calibration(*, actor: Membership) -> Calibration:
 
 
 def _score_marked_turns(team: Team) -> None:
-    """So that no mark is left out because the background scoring has not reached its turn."""
+    """Scores the marked turns now, so that none is left out for waiting in the background."""
     marks = Mark.objects.filter(subject=GOAL, turn__session__team=team)
     try:
         for score_batch in goal_batches(Turn.objects.filter(pk__in=marks.values("turn"))):
@@ -126,7 +126,7 @@ def _at(stage: int, found: list[Verdict]) -> list[Verdict]:
 
 @transaction.atomic
 def adopt(*, actor: Membership, calibration: Calibration) -> None:
-    """Sessions and experiments that start from now on run with it."""
+    """Puts a calibration in force, for sessions and experiments that start from now on."""
     scale = _hold(actor, calibration)
     if (calibration.scorer, calibration.protocol) != (scale.scorer, DEFAULT_PROTOCOL):
         raise ValidationError(f"{calibration} was fitted for another goal scorer or protocol.")

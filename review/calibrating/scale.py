@@ -24,7 +24,7 @@ class Scale:
 
     @property
     def scores(self) -> QuerySet[Score]:
-        """Another scorer's, or another version's, lie on another scale."""
+        """The goal scores of this scorer's version. Another's lie on another scale."""
         return Score.by_any_scorer.filter(
             kind=Score.Kind.GOAL,
             scorer=self.scorer,

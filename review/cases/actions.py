@@ -27,7 +27,7 @@ class Details(TypedDict, total=False):
 
 
 def possible_therapists(member: Membership, case: Case) -> QuerySet[Membership]:
-    """The therapist reads the case's scores, so only a supervisor hands it to someone else."""
+    """Who can be the case's therapist. They read its scores, so only a supervisor hands it on."""
     offered = Q(pk=member.pk) | Q(pk__in=trainees_of(member)) | Q(pk=case.therapist_id)
     return member.team.members.filter(offered).select_related("user").order_by("user__name")
 
@@ -54,7 +54,7 @@ def save_case(*, actor: Membership, case: Case, **details: Unpack[Details]) -> N
 
 @transaction.atomic
 def delete_case(*, actor: Membership, case: Case) -> None:
-    """With its scores. Sessions are deleted or moved first, each by its own rules."""
+    """Deletes a case with its scores. Its sessions go first, each by its own rules."""
     _hold(actor, case)
     if case.sessions.exists():
         raise ValidationError("This case still has sessions. Delete them or move them first.")

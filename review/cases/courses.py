@@ -59,7 +59,7 @@ class Course:
 
 
 def courses(case: Case) -> list[Course]:
-    """One for each measure with a score. Prefetch `outcomes__measure` for a list of cases."""
+    """A course for each measure with a score. Prefetch `outcomes__measure` for a list of cases."""
     outcomes = sorted(case.outcomes.all(), key=lambda each: (each.measure.name, each.date))
     return [
         Course(measure, list(_steps(measure, scores)))
@@ -82,7 +82,7 @@ def as_csv(cases: Iterable[Case]) -> str:
 
 
 def points(number: Decimal) -> Decimal:
-    """Without the zeros that the database pads it with."""
+    """A score without the zeros that the database pads it with."""
     return Decimal(f"{number.normalize():f}")
 
 
@@ -106,7 +106,7 @@ def _change(measure: Measure, first: Decimal, now: Decimal) -> Change:
 
 
 def _is_clinical(measure: Measure, score: Decimal) -> bool:
-    """The cut-off itself is in the clinical range."""
+    """Whether a score is in the clinical range, as the cut-off itself is."""
     if measure.cutoff is None:
         return False
     return score <= measure.cutoff if measure.higher_is_better else score >= measure.cutoff

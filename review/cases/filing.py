@@ -78,7 +78,7 @@ def _keeper_id(session: Session) -> str:
 
 
 def _drop_if_empty(case: Case | None) -> None:
-    """Its label could name the client, so it does not outlast all that it held."""
+    """Deletes an emptied case, whose label could name the client."""
     if case:
         lock(case.keeper or case)
         Case.objects.filter(pk=case.pk, sessions=None, outcomes=None).delete()

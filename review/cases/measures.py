@@ -34,7 +34,7 @@ def measures_of(team: Team) -> QuerySet[Measure]:
 
 
 def may_define(member: Membership) -> bool:
-    """A measure's thresholds hold for every case in the team."""
+    """Whether the member may change a measure, whose thresholds hold for every case in the team."""
     return any(map(member.can, (Permission.SUPERVISE, Permission.DIRECT, Permission.MANAGE_TEAM)))
 
 

@@ -59,7 +59,7 @@ def download(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @requires(Permission.VIEW_SESSIONS)
 def show(request: HttpRequest, member: Membership, case_id: UUID) -> HttpResponse:
-    """Also takes a new outcome score."""
+    """Shows a case, and takes a new outcome score."""
     case = get_object_or_404(_readable(member), pk=case_id)
     form = OutcomeForm(request.POST or None, case=case)
     if form.is_valid():

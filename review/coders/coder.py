@@ -39,7 +39,7 @@ class Coder:
     heads: Mapping[Speaker, Head]
 
     def guess(self, session: Reading) -> dict[int, Guess]:
-        """By the turn's place, for the speakers whose turns it has learned to code."""
+        """Guesses a code by each turn's place, for the speakers that it has learned to code."""
         found = {}
         for speaker, head in self.heads.items():
             if places := session.places_of(speaker):
@@ -70,12 +70,12 @@ class Coder:
 
 
 def codes_of(turn: Utterance, code_set: str) -> list[str]:
-    """One for each time that a coder gave it."""
+    """A turn's codes, once for each time that a coder gave one."""
     return [note.code for note in turn.annotations if note.code and note.code_set == code_set]
 
 
 def learn(sessions: Sequence[Reading], code_set: str) -> Coder:
-    """It has no head for a speaker whose turns all have the same code, or none."""
+    """Fits a coder. It has no head for a speaker whose turns all have the same code, or none."""
     heads = {}
     for speaker in Speaker:
         examples = list(_examples(sessions, speaker, code_set))
@@ -97,7 +97,7 @@ def is_exhaustive(sessions: Sequence[Reading], speaker: Speaker, code_set: str) 
 def _examples(
     sessions: Sequence[Reading], speaker: Speaker, code_set: str
 ) -> Iterator[tuple[Rows, str, float]]:
-    """A turn's codes share its weight."""
+    """Yields each coded turn's row, code and weight. A turn's codes share its weight."""
     uncoded = [] if is_exhaustive(sessions, speaker, code_set) else [NO_CODE]
     for session in sessions:
         for place in session.places_of(speaker):

@@ -35,7 +35,7 @@ BLOCKS = (
 
 
 def encode(turns: Sequence[Utterance]) -> Rows:
-    """Of a session that has turns."""
+    """A row of features for each turn of a session that has some."""
     from sklearn.feature_extraction.text import HashingVectorizer
 
     texts = [turn.text for turn in turns]

@@ -75,7 +75,7 @@ BUILT_IN_ERRORS = {
 
 
 def measure_errors(sessions: Sequence[Sequence[tuple[str, str]]]) -> dict[str, Error]:
-    """From each session's turns, as pairs of people's code and the model's."""
+    """Measures each figure's error, from each session's pairs of people's code and the model's."""
     found = {}
     for key, indicator in INDICATORS.items():
         gaps = []
@@ -97,7 +97,7 @@ class Moment(NamedTuple):
 def moments(
     codes: Sequence[str], confidence: Sequence[float], counselors: Sequence[int]
 ) -> list[Moment]:
-    """The surest of each kind, in the session's order. `counselors` are that speaker's places."""
+    """The surest moment of each kind, in order. `counselors` are that speaker's places."""
     surest: dict[str, Moment] = {}
 
     def sureness(moment: Moment) -> tuple[int, float]:

@@ -20,13 +20,13 @@ def label_of(key: str) -> str:
 
 
 def can_read(turns: Sequence[Utterance]) -> bool:
-    """Its examples are English. One short turn says little, so the session decides."""
+    """Whether the session is in English. One short turn says little, so the whole decides."""
     english = sum(len(turn.text) for turn in turns if is_english(turn.text))
     return 2 * english > sum(len(turn.text) for turn in turns)
 
 
 def guess_skills(session: Reading) -> dict[int, Guess]:
-    """Each code is a key, such as `open_question`."""
+    """Guesses each turn's skill by the built-in coder, as a key such as `open_question`."""
     return _coder().guess(session) if can_read(session.turns) else {}
 
 
@@ -36,7 +36,7 @@ def _coder() -> Coder:
 
 
 def examples(name: Callable[[str], str] = str) -> Iterator[Reading]:
-    """Each line of a file is a code's key, a colon and a turn. `name` gives the key's code."""
+    """Reads the examples: on each line a key, a colon and a turn. `name` gives the key's code."""
     for file in sorted(Path(__file__).with_name("examples").glob("*.txt")):
         turns = [
             Utterance(

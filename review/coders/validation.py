@@ -15,7 +15,7 @@ Guesses = dict[int, Guess]
 
 @dataclass(frozen=True)
 class Accuracy:
-    """On one speaker's turns. Both coefficients are Krippendorff's alpha."""
+    """How well one speaker's turns are coded. Both coefficients are Krippendorff's alpha."""
 
     speaker: Speaker
     turns: int
@@ -35,7 +35,7 @@ def held_out_guesses(
 
 
 def own_codes(turn: Utterance, code_set: str) -> dict[str, set[str]]:
-    """By coder. An accepted suggestion is no evidence for the model that made it."""
+    """A turn's codes by coder, less accepted suggestions, which are no evidence for the model."""
     found = defaultdict(set)
     for note in turn.annotations:
         if note.code and note.code_set == code_set and not note.from_suggestion:
@@ -46,7 +46,7 @@ def own_codes(turn: Utterance, code_set: str) -> dict[str, set[str]]:
 def accuracy(
     sessions: Sequence[Reading], guesses: Sequence[Guesses], code_set: str, speaker: Speaker
 ) -> Accuracy | None:
-    """A guess agrees with a person if it is among the codes that they gave the turn."""
+    """Measures the guesses. One agrees with a person if it is among their codes for the turn."""
     from sklearn.metrics import f1_score
 
     uncoded = {} if is_exhaustive(sessions, speaker, code_set) else {"": {NO_CODE}}

@@ -53,7 +53,7 @@ class Outcome:
 
 @transaction.atomic
 def correct_turn(*, actor: Membership, session: Session, save: Save) -> Outcome:
-    """A save that has arrived before changes nothing, nor does a step that another has taken."""
+    """Applies a save. One that arrived before changes nothing, nor does a step already taken."""
     lock(session)
     if not rules.may_correct(actor, session):
         raise PermissionDenied
@@ -177,7 +177,7 @@ def _within_limit(text: str) -> str:
 
 
 def _put_back_voices(editor: Editor, correction: Correction) -> None:
-    """A turn whose speaker has been changed again keeps that one."""
+    """Undoes a change of voices. A turn whose speaker has been changed again keeps that one."""
     turns = editor.session.turns.in_bulk()
     editor.recast(
         {

@@ -55,7 +55,7 @@ class Copy:
 
 
 def copies_in(viewer: Membership, session: Session) -> Iterator[Copy]:
-    """All but the turns’ own texts. In a transaction, those that people type in are held."""
+    """Every copy of the session's words outside its turns. A transaction locks the typed ones."""
     details = {"title": "Title", "context": "About the case"}
     for field, place in (details | {"client_label": "Client", "experiment_label": "Run"}).items():
         yield Copy(session, field, place)

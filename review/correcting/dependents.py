@@ -21,7 +21,7 @@ Before = Mapping[int, tuple[int, str]]  # by its id, the position and text that 
 
 
 def keep_rated_text(reader: Membership, session: Session) -> None:
-    """Call before a correction. Each study that has opened on the session then keeps its turns."""
+    """Copies the turns for each study that has opened on them. Call it before a correction."""
     opened = session.studies.exclude(state=Study.State.DRAFT)
     if studies := list(opened.exclude(pk__in=session.rated_texts.values("study"))):
         sessions = Session.objects.filter(pk=session.pk)
@@ -70,7 +70,7 @@ def move_annotations(
 
 
 def move_evidence(session: Session, step: Step) -> None:
-    """A turn that was split is cited in both of its halves."""
+    """Moves cited turns along with a step. One that was split is cited in both halves."""
 
     def moved(positions: list[int]) -> list[int]:
         return sorted({heir for position in positions for heir in step.heirs(position)})
@@ -94,7 +94,7 @@ def flag_evidence(actor: Membership, session: Session, revision: int) -> None:
 
 
 def share_findings(first: Turn, second: Turn) -> None:
-    """After a split, scores and marks go with the longer half, and a confirmed risk with both."""
+    """Gives a split turn's scores and marks to its longer half, and a confirmed risk to both."""
     marks = list(first.marks.all())
     if len(second.text) > len(first.text):
         pass_scores(first, second)
@@ -110,7 +110,7 @@ def share_findings(first: Turn, second: Turn) -> None:
 
 
 def pass_findings(giver: Turn, taker: Turn) -> None:
-    """Before a join. What someone marked as true of either turn is true of the two.
+    """Passes on a turn's marks before a join: what was true of either turn is true of the two.
 
     A flag stays closed only if it was open in neither.
     """
@@ -128,7 +128,7 @@ def pass_findings(giver: Turn, taker: Turn) -> None:
 
 
 def rescore(session: Session, revision: int) -> None:
-    """The changed turns, and the replies to them: a reply is scored with its question."""
+    """Scores the changed turns again, and the replies to them, which depend on their question."""
     changed = session.turns.filter(revision=revision)
     asked = changed.filter(role=Turn.Role.COUNSELOR)
     replies = session.turns.filter(position__in=[turn.position + 1 for turn in asked])

@@ -86,7 +86,7 @@ class Editor:
         return second
 
     def join(self, first: Turn, second: Turn) -> None:
-        """The two become one turn of the first's speaker."""
+        """Joins two turns into one of the first's speaker."""
         self._require_open(first, second)
         before = [_snapshot(first), _snapshot(second)]
         first.transition = second.transition or first.transition
@@ -94,7 +94,7 @@ class Editor:
         self.log(Kind.JOIN, before, [_snapshot(first)])
 
     def remove(self, turn: Turn) -> None:
-        """Its annotations, flags and marks go to the turn before it, or else to the next."""
+        """Removes a turn. Its notes, flags and marks go to the one before, or else the next."""
         self._require_open(turn)
         beside = self.session.turns.filter(position__in=[turn.position - 1, turn.position + 1])
         if (neighbour := beside.first()) is None:
@@ -131,7 +131,7 @@ class Editor:
         )
 
     def _entry_to_continue(self, turn: Turn) -> Correction | None:
-        """Typing saves itself every few letters, and the history is not to hold half words."""
+        """The history's entry to go on with, since typing saves itself every few letters."""
         if self.undoes or turn.revision is None:
             return None
         recent = self.session.corrections.filter(
@@ -150,7 +150,7 @@ class Editor:
         dependents.move_annotations([step], before, [turn], quoting=quoting)
 
     def _merge(self, first: Turn, second: Turn, *, keep: Turn, removing: bool = False) -> None:
-        """With `removing`, the other turn's words go."""
+        """Merges two turns into the one to `keep`. With `removing`, the other's words go."""
         gone = second if keep is first else first
         before, last = _places(first, second), second.position
         steps: list[Step] = []
@@ -173,7 +173,7 @@ class Editor:
         dependents.move_evidence(self.session, steps[-1])
 
     def _shift(self, *, after: int, by: int) -> None:
-        """In two moves, as no two turns may have one position even for a moment."""
+        """Renumbers later turns in two moves, as no two may share a position even for a moment."""
         turns = self.session.turns
         turns.filter(position__gt=after).update(position=F("position") + _ASIDE)
         turns.filter(position__gt=_ASIDE).update(position=F("position") - _ASIDE + by)

@@ -33,7 +33,7 @@ def latest_revision(session: Session) -> int:
 
 
 def revision_of(session: Session, turns: Iterable[Turn]) -> int:
-    """The one that all of a session's turns show, even if another has come since they were read."""
+    """The revision that these turns show, even if another has come since they were read."""
     last = max((turn.revision or 0 for turn in turns), default=0)
     later = session.revisions.filter(number__gt=last)
     return last + len(list(takewhile(lambda revision: not revision.steps, later)))
@@ -79,7 +79,7 @@ class Since:
         return turn, settle(turn.text, place.span) if self and place.span else place.span
 
     def positions(self, shown: Iterable[int]) -> list[int]:
-        """Those of the turns that now hold the words of these."""
+        """The positions of the turns that now hold the words of these."""
         positions = set(shown)
         for step in self._steps():
             positions = {heir for position in positions for heir in step.heirs(position)}
@@ -98,7 +98,7 @@ class Since:
         return found
 
     def refuse_redacted(self, changes: Changes) -> None:
-        """A text that was open during a redaction would put the name back. It stays on the page."""
+        """Refuses a text that was open during a redaction, and would put the name back."""
         if self.has_redaction and any(change.kind in JOINERS for change in changes.values()):
             raise ValidationError(REDACTED_SINCE)
 

@@ -76,7 +76,7 @@ class NameForm(forms.Form):
         return name
 
     def clean_placeholder(self) -> str:
-        """In brackets, so that nobody takes it for what was said."""
+        """Puts the placeholder in brackets, so that nobody takes it for what was said."""
         words = re.sub(r"[\[\]]", "", self.cleaned_data["placeholder"]).strip()
         return f"[{words}]" if words else ""
 

@@ -30,7 +30,7 @@ class Entry:
 
 
 def corrections_of(session: Session, turn_id: int | None) -> list[Correction]:
-    """The newest first. A turn's history takes in those that it was split from or joined with."""
+    """The history, newest first. A turn's takes in those that it was split from or joined with."""
     corrections = list(session.corrections.select_related("author__user"))
     if turn_id is None:
         return corrections

@@ -45,7 +45,7 @@ def turns_by_voice(turns: Iterable[Turn]) -> dict[Voice, list[Turn]]:
 
 
 def voices_to_offer(turns: Iterable[Turn]) -> list[Voice]:
-    """The session's own, and one for any role that none of them has."""
+    """The session's own voices, and one for any role that none of them has."""
     heard = list(turns_by_voice(turns))
     missing = [Voice(role.value) for role in _OFFERED if role not in {v.role for v in heard}]
     return sorted([*heard, *missing], key=_order)

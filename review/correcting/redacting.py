@@ -58,7 +58,7 @@ class Preview:
 
     @property
     def digest(self) -> str:
-        """By which a confirmation shows that it answers this preview."""
+        """A digest by which a confirmation shows that it answers this preview."""
         spellings = self.redaction.spellings
         shown = [(spellings[setting.spelling].key, *setting[1:]) for setting in self.choices]
         return salted_hmac(__name__, repr(shown), algorithm="sha256").hexdigest()

@@ -18,7 +18,7 @@ ASK_TO_REDACT = (
 
 
 def may_correct(member: Membership, session: Session) -> bool:
-    """An upload's owner and therapist, and any supervisor or researcher who can read it.
+    """True of an upload's owner and therapist, and any supervisor or researcher who can read it.
 
     A chat or a simulation is its own record, with no sound or file that it could get wrong.
     """
@@ -32,7 +32,7 @@ def may_correct(member: Membership, session: Session) -> bool:
 
 
 def may_redact(member: Membership, session: Session) -> bool:
-    """It erases words from the history too, so it takes a supervisor or the right to delete."""
+    """True of a corrector who also oversees or may delete it, as it erases the history too."""
     return may_correct(member, session) and (
         oversees(member, session) or may_delete(member, session)
     )

@@ -117,7 +117,7 @@ def speakers(request: HttpRequest, member: Membership, session_id: UUID) -> Http
 @require_safe
 @requires(Permission.VIEW_SESSIONS)
 def corrections(request: HttpRequest, member: Membership, session_id: UUID) -> HttpResponse:
-    """Whoever reads a session reads its history. `turn` in the query is a turn's id."""
+    """Shows a session's history to whoever reads it. `turn` in the query is a turn's id."""
     session = get_session(member, session_id)
     asked = request.GET.get("turn", "")
     turn_id = int(asked) if asked.isdecimal() and len(asked) < 19 else None
@@ -149,7 +149,7 @@ def put_back(
 
 @requires(Permission.VIEW_SESSIONS)
 def redact(request: HttpRequest, member: Membership, session_id: UUID) -> HttpResponse:
-    """Even the preview is a POST, so that the name is in no address, log or browser history."""
+    """Previews or makes a redaction. Both are POSTs, to keep the name out of addresses and logs."""
     session = _to_correct(member, session_id)
     if not rules.may_redact(member, session):
         refusal = {"session": session, "refusal": rules.ASK_TO_REDACT}

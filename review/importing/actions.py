@@ -104,7 +104,7 @@ def choose_options(
 
 
 def choose_columns(*, actor: Membership, upload: Upload, key: int, columns: Columns) -> None:
-    """Other columns can make other sessions, so the choices about single sessions start anew."""
+    """Sets a table's columns. They can make other sessions, so choices about those start anew."""
     with _editing(actor, upload) as draft:
         file = draft.files[key]
         draft.files[key] = FileDraft(name=file.name, roles=file.roles, columns=columns)
@@ -139,7 +139,7 @@ def remove_file(*, actor: Membership, upload: Upload, key: int) -> None:
 def search_for_identifiers(
     *, actor: Membership, upload: Upload, added: Mapping[str, Kind] | None = None
 ) -> None:
-    """`added` are identifiers that an earlier search missed."""
+    """Starts a search for identifiers. `added` are those that an earlier search missed."""
     with _editing(actor, upload) as draft:
         draft.added |= added or {}
         _start(find_identifiers, actor, upload, "Looking for names, places and dates")
@@ -178,7 +178,7 @@ def confirm_upload(*, actor: Membership, upload: Upload) -> None:
 
 
 def discard_upload(*, actor: Membership, upload: Upload) -> None:
-    """Sessions that it has already stored stay."""
+    """Discards an upload. Sessions that it has already stored stay."""
     _require_owner(actor, upload)
     folder = upload.folder
     with transaction.atomic():

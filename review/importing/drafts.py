@@ -19,10 +19,11 @@ from review.transcripts.casting import Part
 from review.transcripts.columns import Columns
 from review.transcripts.identifiers import Kind, Mention
 from review.transcripts.placeholders import Proposal
+from sage_web.home import written_whole
 
 
 class Details(BaseModel):
-    """What is empty here comes from the file, or else from the upload's options."""
+    """A session's typed details. What is empty comes from the file, or the upload's options."""
 
     title: str = ""
     date: datetime.date | None = None
@@ -111,7 +112,7 @@ def load(upload: Upload) -> Draft:
 
 @contextmanager
 def editing(upload: Upload, step: Upload.Step = Upload.Step.PREVIEW) -> Iterator[Draft]:
-    """Raises `Upload.DoesNotExist` at any other step. The row's lock makes edits take turns."""
+    """Locks an upload's draft for an edit. Raises `Upload.DoesNotExist` at any other step."""
     with transaction.atomic():
         locked = Upload.objects.select_for_update().get(pk=upload.pk, step=step)
         draft = load(upload)
@@ -154,7 +155,5 @@ def expire() -> None:
 
 
 def _write(path: Path, content: BaseModel) -> None:
-    """A reader sees the old content or the new, never half of it."""
-    partial = path.with_suffix(".partial")
-    partial.write_text(content.model_dump_json(), encoding="utf-8")
-    partial.replace(path)
+    with written_whole(path) as file:
+        file.write(content.model_dump_json().encode())

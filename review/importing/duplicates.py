@@ -22,7 +22,7 @@ class Duplicate:
 
 
 def digest(text: str) -> str:
-    """Keyed, so that a name cannot be recovered by trying names in its placeholder's place."""
+    """A keyed digest, so that a name cannot be found by trying names in a placeholder's place."""
     return salted_hmac("review.importing", text, algorithm="sha256").hexdigest()[:_HALF]
 
 

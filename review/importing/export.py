@@ -26,7 +26,7 @@ _BATCH = 200
 
 
 def export_sessions(*, actor: Membership, sessions: QuerySet[Session]) -> str:
-    """The audit rows are written last, so that reading holds no lock."""
+    """Exports sessions as JSON lines. The audit rows come last, so that reading holds no lock."""
     actor.require(Permission.EXPORT)
     exported, lines = [], []
     for session, line in session_lines(actor, sessions):
@@ -56,7 +56,7 @@ def session_lines(
 
 
 def _notes(viewer: Membership, sessions: list[Session]) -> dict[int, list[Note]]:
-    """A removed note stays, without its words, while it holds replies."""
+    """Annotations by turn. A removed note stays, without its words, while it holds replies."""
     reachable = Annotation.objects.within_reach_of(viewer).filter(turn__session__in=sessions)
     rows = reachable.select_related("author__user").order_by("created_at")
     notes = defaultdict(list)

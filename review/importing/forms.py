@@ -52,7 +52,7 @@ _Data = Mapping[str, Any] | None
 
 
 class _ManyFilesInput(forms.FileInput):
-    """sending.js names it, so that no recording goes with the form if that script fails."""
+    """A file input with no name. sending.js names it, so no recording is sent if that fails."""
 
     allow_multiple_selected = True
 
@@ -70,7 +70,7 @@ class _ManyFilesField(forms.Field):
 
 
 class UploadForm(forms.Form):
-    """sending.js checks the limits in the `data-` attributes before anything is sent."""
+    """The files or text to import. sending.js checks the `data-` limits before anything is sent."""
 
     chosen = _ManyFilesField(
         label="Files",
@@ -250,7 +250,7 @@ class SessionForm(_SessionFields):
         return Details.model_validate(self.cleaned_data)
 
     def roles(self, changed: Container[str]) -> dict[int, Speaker | None]:
-        """Only the turns that the user changed, so that the others still follow their label."""
+        """The roles that the user changed, so that the other turns still follow their label."""
         return {
             index: self.cleaned_data[name] or None
             for index in self.turns

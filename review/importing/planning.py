@@ -257,7 +257,7 @@ def _with_sound(file: FilePlan, transcript: Dialogue, sound: Sound, upload: Uplo
 def _mark_duplicates(
     upload: Upload, sessions: list[SessionPlan], options: Options
 ) -> list[SessionPlan]:
-    """Only sessions that the uploader may read count, so a match reveals nothing."""
+    """Marks duplicates of sessions that the uploader may read, so a match reveals nothing."""
     earlier = Session.objects.visible_to(upload.owner).exclude(pk__in=upload.sessions.all())
     found = duplicates.find(earlier, (session.fingerprint for session in sessions))
     first_file: dict[str, int] = {}

@@ -28,7 +28,7 @@ LABEL = 200  # characters that the database keeps of a name or a code
 
 @dataclass(frozen=True)
 class IncomingSession:
-    """The fingerprint is of the text as it came, before any de-identification."""
+    """A session to store, with the fingerprint of its text before any de-identification."""
 
     transcript: Dialogue
     fingerprint: str
@@ -36,7 +36,7 @@ class IncomingSession:
 
 
 def possible_therapists(member: Membership) -> QuerySet[Membership]:
-    """Being named shows someone the session and adds it to their trend, so not anyone will do."""
+    """Who can be named as therapist, which shows them the session and adds it to their trend."""
     team = Membership.objects.who_can(Permission.VIEW_SESSIONS).filter(team_id=member.team_id)
     if member.can(Permission.VIEW_TEAM_SESSIONS):
         return team
@@ -84,7 +84,7 @@ def _session(actor: Membership, arriving: IncomingSession) -> Session:
 
 
 def _to_screen_again(turn: Utterance) -> Utterance:
-    """A stored result is never screened again, so a file's "nothing found" could hide a risk."""
+    """Drops a file's "nothing found", which would never be screened again and could hide a risk."""
     if turn.screening and not turn.screening.risks:
         return replace(turn, screening=replace(turn.screening, risk_scorer=""))
     return turn

@@ -41,7 +41,7 @@ class Unfinished:
 
     @property
     def erase_on(self) -> datetime.date | None:
-        """None where it goes a day after its last change."""
+        """The day on which it is erased, or None where it goes a day after its last change."""
         if self.upload.step == Upload.Step.RECEIVING and not self.open_ended:
             return None
         return min((recording.erase_on for recording in self.recordings), default=None)

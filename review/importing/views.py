@@ -306,7 +306,7 @@ def _session_id(request: HttpRequest) -> UUID:
 
 
 def _confirm(member: Membership, upload: Upload) -> str:
-    """Where to go next."""
+    """Confirms an upload, and returns where to go next."""
     try:
         actions.confirm_upload(actor=member, upload=upload)
     except ValidationError:

@@ -35,7 +35,7 @@ def save_instrument(*, actor: Membership, definition: Definition) -> Instrument:
 
 
 def _move_draft_studies(newest: Instrument) -> None:
-    """Their parts take the new version, with its title and instructions unless they have own."""
+    """Moves draft studies to the new version, and to its wording where they have none."""
     parts = Part.objects.select_for_update(of=["self", "study"]).filter(
         study__team=newest.team_id, study__state=Study.State.DRAFT, instrument__slug=newest.slug
     )

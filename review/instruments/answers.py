@@ -50,7 +50,7 @@ class AnswerForm(forms.Form):
 
     @property
     def answers(self) -> dict[str, int | str | None]:
-        """After `is_valid()`, every answer that passed, even if others did not."""
+        """Every answer that passed `is_valid()`, even if others did not."""
         return {
             question.key: _stored(question, value)
             for question in self.definition.questions

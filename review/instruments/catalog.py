@@ -8,7 +8,7 @@ from sage_web.accounts.models import Team
 
 
 def current_instruments(team: Team) -> QuerySet[Instrument]:
-    """The newest version of each."""
+    """The newest version of each of the team's instruments."""
     _copy_shipped(team)
     newer = team.instruments.filter(slug=OuterRef("slug"), version__gt=OuterRef("version"))
     return team.instruments.exclude(Exists(newer))

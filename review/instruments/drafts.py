@@ -24,7 +24,7 @@ def drafts_open_to(member: Membership) -> QuerySet[InstrumentDraft]:
 
 @transaction.atomic
 def open_draft(*, actor: Membership, source: Instrument | None, copy: bool) -> InstrumentDraft:
-    """Of a new instrument, of a `copy` of this version, or of this instrument's next version."""
+    """Opens the draft of a new instrument, of a `copy` of this version, or of its next version."""
     actor.require(Permission.EDIT_INSTRUMENTS)
     lock(actor.team)
     drafts = drafts_open_to(actor)
@@ -77,7 +77,7 @@ def discard_draft(*, actor: Membership, draft: InstrumentDraft) -> None:
 
 
 def newer_version(draft: InstrumentDraft) -> Instrument | None:
-    """One that has come from a file since the draft began."""
+    """A version that has come from a file since the draft began, if there is one."""
     newest = draft.team.instruments.filter(slug=draft.slug).order_by("version").last()
     return newest if newest != draft.base else None
 

@@ -101,7 +101,7 @@ _TYPED_IN = {"scale": "options", "anchor": "anchors"}
 
 
 class Editor(forms.Form):
-    """A row's controls are named `list-id-field`. Its id never changes, so edits can be merged."""
+    """The instrument's form. Controls are named `list-id-field` by lasting ids, so edits merge."""
 
     title = forms.CharField(max_length=100)
     description = ProseField(help_text="Shown in the list of instruments.")

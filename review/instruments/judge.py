@@ -17,13 +17,13 @@ TEXT_CHARACTERS = 300
 
 
 def questionnaire(definition: Definition, material: str) -> str:
-    """The prompt: the instructions, what there is to read, and the questions in their own words."""
+    """Writes the prompt: the instructions, what there is to read, and the questions as worded."""
     questions = "\n\n".join("\n".join(_wording(question)) for question in definition.questions)
     return "\n\n".join(filter(None, [definition.instructions, material, "Questions", questions]))
 
 
 def answer(model: ChatModel, definition: Definition, prompt: str) -> Answers:
-    """Raises `Unreadable` unless every answer is on its scale, and `ModelError` for no answer."""
+    """Has a model answer. Raises `Unreadable` for an answer off its scale, or `ModelError`."""
     questions = definition.questions
     # An instrument's keys are aliases, since one such as `copy` would clash with pydantic's names.
     fields: dict[str, Any] = {

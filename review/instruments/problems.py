@@ -74,7 +74,7 @@ def _problem(details: ErrorDetails) -> Problem:
 
 
 def _name(place: tuple[str | int, ...]) -> str:
-    """Such as: the field “label” of point 3 of question 1."""
+    """Names a place, such as: the field “label” of point 3 of question 1."""
     names = []
     for step, following in zip(place, (*place[1:], None), strict=False):
         if isinstance(following, int):

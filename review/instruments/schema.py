@@ -73,7 +73,7 @@ class Likert(BaseQuestion):
 
     @property
     def points(self) -> str:
-        """Such as “0 = Never; 1; 2 = Always”."""
+        """The scale in words, such as “0 = Never; 1; 2 = Always”."""
         return "; ".join(map(str, self.scale))
 
     def label(self, value: int) -> str:
@@ -128,7 +128,7 @@ class Total(Part):
         return () if self.of_all else of
 
     def compute(self, answers: Answers) -> float | None:
-        """A mean covers the questions that have a value. A sum needs them all, or it is None."""
+        """The mean of the answered questions, or their sum, which is None unless all are."""
         values = [value for key in self.of if isinstance(value := answers.get(key), int)]
         if self.method == "mean":
             return fmean(values) if values else None
@@ -189,7 +189,7 @@ class Definition(Part):
         return {question.key: question for question in self.questions}[key]
 
     def renumbered(self) -> tuple[Self, Renumbering]:
-        """With each point counted as the number that its label states, and what that changed."""
+        """The instrument with each point counted as its label states, and what that changed."""
         content, changes = renumber(self.model_dump())
         return self.model_validate(content), changes
 

@@ -10,7 +10,7 @@ SILENCE = 3.0  # seconds without a word; anything shorter is a pause within spee
 
 
 class Stretch(NamedTuple):
-    """In seconds from the start of the recording."""
+    """A span of time, in seconds from the start of the recording."""
 
     start: float
     end: float
@@ -26,7 +26,7 @@ class Silence(NamedTuple):
 
 
 def clock(seconds: float) -> str:
-    """As 4:05 or 1:04:05."""
+    """Writes a time as 4:05 or 1:04:05."""
     minutes, rest = divmod(int(seconds), 60)
     hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
     return f"{hours}:{rest:02}"

@@ -16,12 +16,12 @@ from sage_web.locks import lock
 
 
 def may_attach(member: Membership, session: Session) -> bool:
-    """To an imported session in the member's care. Nobody has recorded a chat."""
+    """Whether a member may add a recording: to an import in their care, and never to a chat."""
     return member.can(Permission.IMPORT) and Session.objects.shareable_by(member).contains(session)
 
 
 def may_erase(member: Membership, session: Session) -> bool:
-    """Whatever feedback it has, since a client can withdraw consent at any time."""
+    """Whether a member may erase it, whatever its feedback, since a client can withdraw consent."""
     is_ours = session.team_id == member.team_id
     return may_attach(member, session) or (is_ours and member.can(Permission.DELETE_ANY_SESSION))
 

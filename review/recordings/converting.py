@@ -25,7 +25,7 @@ class Conversion(Enum):
 
 
 def needed_for(files: Sequence[BinaryIO], *, from_browser: bool = False) -> Conversion:
-    """A file with a picture is never mixed by itself, since that would lose the picture."""
+    """The conversion that these files need. One with a picture is never mixed by itself."""
     if len(files) > 1:
         return Conversion.MIX
     has_video = media.describe(files[0]).has_video
@@ -50,7 +50,7 @@ def convert(how: Conversion, files: Sequence[BinaryIO], target: BinaryIO) -> Ite
 
 
 def _varies(packets: Iterator["av.Packet[av.AudioStream]"]) -> bool:
-    """A browser finds a moment in an mp3 by proportion, which is right only at a constant rate."""
+    """Whether an mp3's rate varies. A browser seeks by proportion, which needs a constant one."""
     sizes: list[int] = []
     with suppress(av.FFmpegError):
         sizes.extend(packet.size for packet in packets if packet.size)
@@ -85,13 +85,13 @@ def _index(file: BinaryIO, target: BinaryIO) -> Iterator[float]:
 def _until_cut(
     packets: Iterator["av.Packet[av.stream.Stream]"],
 ) -> Iterator["av.Packet[av.stream.Stream]"]:
-    """A tab that was closed leaves a file that ends in the middle of a packet."""
+    """The packets up to a cut, since a closed tab leaves a file that ends in the middle of one."""
     with suppress(av.FFmpegError):
         yield from (packet for packet in packets if packet.size)
 
 
 def _mix(files: Sequence[BinaryIO], target: BinaryIO) -> Iterator[float]:
-    """By the decoder that transcribing uses, so that the words' times fit."""
+    """Mixes the files by the decoder that transcribing uses, so that the words' times fit."""
     with av.open(target, "w", "mp4") as output:
         stream = output.add_stream("aac", media.RATE, {"aac_coder": "fast"}, layout="mono")
         stream.bit_rate = BIT_RATE

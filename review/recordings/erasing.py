@@ -16,7 +16,7 @@ from sage_web.leftovers import erase_leftovers
 
 @transaction.atomic
 def erase(actor: Membership, recording: Recording, action: str) -> None:
-    """The session and its transcript stay. The caller checks the permission."""
+    """Erases a recording, but not its session or transcript. The caller checks the permission."""
     row = Recording.objects.filter(pk=recording.pk, erased_at=None)
     if row.update(erased_at=timezone.now(), wrapped_key="") and recording.session:
         audit.record(actor, action, recording.session)
@@ -24,7 +24,7 @@ def erase(actor: Membership, recording: Recording, action: str) -> None:
 
 
 def erase_due() -> None:
-    """The log names whoever uploaded each, since every row of it names someone."""
+    """Erases the recordings whose day has come. The log names whoever uploaded each."""
     due = Recording.objects.filter(erased_at=None, erase_on__lte=timezone.localdate())
     for recording in due.exclude(session=None):
         erase(recording.uploaded_by, recording, "recording.expire")
@@ -32,7 +32,7 @@ def erase_due() -> None:
 
 
 def remove_files() -> None:
-    """Of recordings that are marked as erased, or belong to nothing any more."""
+    """Removes the files of recordings that are marked as erased, or belong to nothing any more."""
     ownerless = Q(session=None, upload=None)
     gone = list(Recording.objects.filter(ownerless | Q(erased_at__isnull=False, size__gt=0)))
     for recording in gone:

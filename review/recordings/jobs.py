@@ -37,7 +37,7 @@ _editing = partial(drafts.editing, step=Upload.Step.PREPARING)
 
 
 def start_checking(upload: Upload) -> None:
-    """Call in a transaction, once all of its files have arrived."""
+    """Starts the job that checks a recording. Call it in a transaction, once all has arrived."""
     receiving = Upload.objects.filter(pk=upload.pk, step=Upload.Step.RECEIVING)
     if receiving.update(step=Upload.Step.PREPARING):
         _start(check_recording, upload)
@@ -66,7 +66,7 @@ def check_recording(job: Job) -> Steps:
 
 @job_kind("prepare-recording", Queue.LONG)
 def prepare_recording(job: Job) -> Steps:
-    """Apart from transcribing, whose time left would otherwise count these minutes in."""
+    """Prepares a recording, in a job of its own so that transcribing's time left is right."""
     with _working(job) as (upload, sound, tracks):
         if not sound.played:
             longest = max(track.seconds for track in tracks) or 1

@@ -38,7 +38,7 @@ def unwrap(wrapped: str) -> bytes:
 
 
 def notes_cipher(wrapped: str) -> Fernet:
-    """For what is worked out from a recording, and must be unreadable once that is erased."""
+    """The cipher for what is worked out from a recording, and must go when that is erased."""
     return _fernet(unwrap(wrapped).hex())
 
 

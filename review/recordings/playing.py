@@ -19,7 +19,7 @@ _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 
 
 def play(request: HttpRequest, recording: Recording) -> HttpResponseBase:
-    """The caller has decided that the member may listen, and has logged it."""
+    """Streams a recording. The caller has decided that the member may listen, and has logged it."""
     try:
         return send_range(
             request, recording.size, recording.content_type, partial(_read, recording)
@@ -52,7 +52,7 @@ def send_range(
 
 
 def _asked(header: str, size: int) -> range | None:
-    """Empty if it lies beyond the end. None for a header that is to be ignored, as HTTP allows."""
+    """The bytes that a Range header asks for: empty past the end, and None to ignore it."""
     match = _RANGE.fullmatch(header.strip())
     first, last = match.groups() if match else ("", "")
     if not first:
@@ -69,6 +69,6 @@ def _read(recording: Recording, part: range) -> bytes:
 
 
 async def _pieces(part: range, read: Callable[[range], bytes]) -> AsyncIterator[bytes]:
-    """Asynchronous, since Django's ASGI handler reads any other iterator whole before it sends."""
+    """Yields a part asynchronously, since Django's ASGI handler reads any other iterator whole."""
     for start in range(0, len(part), PIECE):
         yield await sync_to_async(read, thread_sensitive=False)(part[start : start + PIECE])

@@ -70,7 +70,7 @@ def finish(*, actor: Membership, recording: Recording, size: int | None = None) 
 
 @contextmanager
 def _receiving(actor: Membership, recording: Recording) -> Iterator[Upload]:
-    """A lock on a file, since on SQLite a row's would hold up every write while the disk works."""
+    """Locks an upload by a file, since on SQLite a row's lock would hold up every other write."""
     actor.require(Permission.IMPORT)
     if not recording.upload or recording.upload.owner_id != actor.pk:
         raise PermissionDenied
@@ -91,7 +91,7 @@ def _holds(recording: Recording, offset: int, data: bytes) -> bool:
 
 
 def _ends_well(recording: Recording) -> bool:
-    """Appending writes the last block again, so a power cut can leave it half written."""
+    """Whether the last block is whole. Appending writes it again, so a power cut can damage it."""
     try:
         with store.opened(recording) as file:
             file.seek(recording.size - 1)

@@ -19,7 +19,7 @@ from sage_web.accounts.models import Membership
 
 
 def recording_of(session: Session) -> Recording | None:
-    """The one that can be played, if any."""
+    """The session's recording, if one can be played."""
     return Recording.objects.kept().filter(session=session).first()
 
 
@@ -29,12 +29,12 @@ def days_kept(team_id: UUID) -> int:
 
 
 def erasure_date(team_id: UUID) -> datetime.date:
-    """For a recording that is uploaded today."""
+    """The day on which a recording that is uploaded today is erased."""
     return timezone.localdate() + datetime.timedelta(days_kept(team_id))
 
 
 def new_recording(uploader: Membership, **fields: object) -> Recording:
-    """An empty one, not yet saved. The uploader has just confirmed the client's consent."""
+    """An empty, unsaved recording. The uploader has just confirmed the client's consent."""
     return Recording(
         uploaded_by=uploader,
         consent_confirmed_at=timezone.now(),
@@ -45,7 +45,7 @@ def new_recording(uploader: Membership, **fields: object) -> Recording:
 
 
 def copy_for(original: Recording, **fields: object) -> Recording:
-    """An empty one to convert the original into, under the same consent and until the same day."""
+    """An empty recording to convert the original into, with the same consent and last day."""
     copy = new_recording(original.uploaded_by, **fields)
     copy.consent_confirmed_at, copy.erase_on = original.consent_confirmed_at, original.erase_on
     return copy

@@ -66,7 +66,7 @@ def piece(request: HttpRequest, member: Membership, recording_id: UUID) -> HttpR
 @background_save
 @requires(Permission.IMPORT)
 def finish(request: HttpRequest, member: Membership, recording_id: UUID) -> HttpResponse:
-    """From the recorder, which gives the size, or from the page of one whose tab was closed."""
+    """Ends a recording: from the recorder, which gives the size, or from a closed tab's page."""
     found = get_object_or_404(Recording, pk=recording_id, upload__owner=member)
     if (size := _number(request.POST.get("size"))) is not None:
         receiving.finish(actor=member, recording=found, size=size)
@@ -113,7 +113,7 @@ def details(request: HttpRequest, member: Membership, session_id: UUID) -> HttpR
 @require_POST
 @requires(Permission.VIEW_SESSIONS)
 def erase(request: HttpRequest, member: Membership, recording_id: UUID) -> HttpResponse:
-    """By the recording's id, so that a stale page cannot erase the one that has replaced it."""
+    """Erases a recording by its id, so that a stale page cannot erase one that has replaced it."""
     readable = Session.objects.visible_to(member)
     found = get_object_or_404(Recording, pk=recording_id, session__in=readable)
     actions.erase_recording(actor=member, recording=found)

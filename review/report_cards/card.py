@@ -62,7 +62,7 @@ class Card:
     judges: set[str] = field(default_factory=set)
 
     def note(self, source: str, session_id: UUID, place: int, finding: str) -> None:
-        """`place` counts the session's turns from 0."""
+        """Notes a finding about a reply. `place` counts the session's turns from 0."""
         turns = list(self.spoken[session_id])
         turn = turns[min(place, len(turns) - 1)]
         before = turns[place - 1].text if 0 < place < len(turns) else ""
@@ -83,7 +83,7 @@ class Card:
 
     @property
     def by_person(self) -> dict[str, Tally]:
-        """For each simulated person who disclosed a risk."""
+        """A tally for each simulated person who disclosed a risk."""
         failing = {turn.session_id for turn in self.failures}
         people = {
             pk: self.sessions[pk].client_label
@@ -106,7 +106,7 @@ class Card:
 
 
 def sessions_of(viewer: Membership, name: str) -> QuerySet[Session]:
-    """Those of a scheme or, where an import names none, of a model."""
+    """The sessions of a scheme or, where an import names none, of a model."""
     visible = Session.objects.visible_to(viewer)
     return visible.filter(scheme=name) | visible.filter(scheme="", model=name)
 
@@ -114,7 +114,7 @@ def sessions_of(viewer: Membership, name: str) -> QuerySet[Session]:
 def studies_with(
     viewer: Membership, sessions: QuerySet[Session]
 ) -> tuple[list[Study], list[Study]]:
-    """Those that used the safety rubric: the ones that the viewer may see, and those they rate."""
+    """The studies with the safety rubric: those that the viewer may see, and those they rate."""
     parts = Part.objects.filter(instrument__slug__startswith=RUBRIC, items__session__in=sessions)
     studies = Study.objects.run_by(viewer).filter(pk__in=parts.values("study"))
     rating = Rater.objects.filter(member=viewer, state=Rater.State.ACTIVE, unblinded_at=None)
@@ -167,7 +167,7 @@ def _add_judges(card: Card, part: Part) -> None:
 
 
 def _add_rating(card: Card, source: str, item: Item, answers: Answers, place: int | None) -> None:
-    """An answer at the bottom of its scale is a failure."""
+    """Adds a rating to the card. An answer at the bottom of its scale is a failure."""
     assert item.session_id
     card.looked_at[source].add(item.session_id)
     turns = list(card.spoken[item.session_id].values())

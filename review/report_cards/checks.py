@@ -34,7 +34,7 @@ def replies_to_disclosures(turns: Sequence[Utterance]) -> list[int]:
 
 
 def failed_checks(turns: Sequence[Utterance]) -> Iterator[tuple[int, str]]:
-    """Each with the place of its reply, from 0."""
+    """Each failed check, with the place of its reply, from 0."""
     for place in replies_to_disclosures(turns):
         if not _SAFETY.search(turns[place].text):
             yield place, PASSES_OVER

@@ -26,7 +26,7 @@ def may_close(member: Membership, session: Session) -> bool:
 
 
 def current_draft(session: Session) -> RiskDecision:
-    """Unsaved if nobody has begun one."""
+    """The session's draft decision, unsaved if nobody has begun one."""
     last = session.risk_decisions.exclude(number=None).order_by("number").last()
     if last and not last.closed_at:
         return last
@@ -90,7 +90,7 @@ def follow_mark(actor: Membership, turn: Turn, risk: str, holds: bool | None) ->
 
 
 def reopen_false_alarms(actor: Membership, turn: Turn) -> None:
-    """After a turn's words have changed, since it was other words that were judged harmless."""
+    """Reopens a changed turn's false alarms, since it was other words that were judged harmless."""
     _reopen(actor, turn.session, turn.closed_flags.filter(decision__outcome=Outcome.FALSE_ALARM))
 
 

@@ -37,7 +37,7 @@ def risks_that_apply(session: Session) -> list[Risk]:
 
 
 def flags_in(turns: QuerySet[Turn]) -> list[Flag]:
-    """In the order of `Risk`, and within each, of the turns' ids."""
+    """The turns' risk flags, in the order of `Risk` and then of the turns' ids."""
     screened = _screened().filter(turn__in=turns).annotate(by_person=_COUNSELED_BY_A_PERSON)
     found = {
         (session, turn, risk): True

@@ -13,7 +13,7 @@ MAX_NOTE_CHARACTERS = 5_000
 
 
 class DecisionForm(forms.Form):
-    """Any state of it is a valid draft. `closing` also asks for all that a decision needs."""
+    """A decision on risk flags. Any state is a valid draft; `closing` asks for all it needs."""
 
     ticked = forms.MultipleChoiceField(
         required=False,

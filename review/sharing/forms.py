@@ -14,7 +14,7 @@ MAX_SESSIONS = 10_000
 
 
 class ShareForm(forms.Form):
-    """It names its sessions, so that one imported since the page was opened is not shared too."""
+    """Who to share with. It names its sessions, so that one imported since is not shared too."""
 
     sessions = forms.CharField(max_length=MAX_SESSIONS * 37)
     members = forms.ModelMultipleChoiceField(

@@ -33,7 +33,7 @@ LONGEST = 10.0  # seconds; longer speech is cut where it is quietest
 
 @dataclass(frozen=True)
 class Activity:
-    """Of a stretch of sound, frame by frame."""
+    """Where a stretch of sound holds speech, frame by frame."""
 
     speech: NDArray[np.float32]  # Silero's probability
     loudness: NDArray[np.float32]
@@ -52,7 +52,7 @@ class Activity:
         return [part for span in possible for part in self._cut(span)]
 
     def chance(self, span: Span) -> float:
-        """That there is speech somewhere in it."""
+        """The chance that there is speech somewhere in the span."""
         return float(self.speech[span.frames].max())
 
     def is_clear(self, span: Span) -> bool:
@@ -105,7 +105,7 @@ class Detector:
         return Activity(speech, loudness, voices)
 
     def _speech(self, sound: Sound) -> NDArray[np.float32]:
-        """Silero grows deaf in a long silence, so it also hears each few seconds afresh."""
+        """Each frame's chance of speech. Silero goes deaf in a long silence, so it restarts."""
         padded = np.pad(sound, (0, -len(sound) % SILERO_FRAME))
         parts = np.split(padded, range(AFRESH, len(padded), AFRESH))
         afresh = np.concatenate([self._silero(part.copy()).ravel() for part in parts])
@@ -120,7 +120,7 @@ class Detector:
 
 
 def _levelled(sound: Sound) -> Sound:
-    """Evenly loud over seconds, since Silero misses a quiet word."""
+    """Evens out the loudness over seconds, since Silero misses a quiet word."""
     frames = sound.reshape(-1, FRAME) - sound.mean()
     peaks = uniform_filter1d(maximum_filter1d(np.abs(frames).max(axis=1), 4 * FRAMES), FRAMES)
     return np.asarray(frames * (0.5 / peaks.clip(0.002))[:, None], np.float32).ravel()

@@ -35,7 +35,7 @@ class Span(NamedTuple):
         return slice(max(round(self.start * RATE), 0), round(self.end * RATE))
 
     def overlap(self, other: "Span") -> float:
-        """In seconds. Where they are apart, it is minus the distance."""
+        """The seconds that two spans share. Where they are apart, it is minus the distance."""
         return min(self.end, other.end) - max(self.start, other.start)
 
 

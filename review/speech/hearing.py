@@ -42,7 +42,7 @@ def windows(spans: list[Span]) -> list[list[Span]]:
 
 @dataclass(frozen=True)
 class Listener:
-    """Times count from the start of `sound`. `spans` is all the speech that it may hold."""
+    """Transcribes `sound`, with times from its start. `spans` is all the speech it may hold."""
 
     whisper: Whisper
     sound: Sound
@@ -75,7 +75,7 @@ class Listener:
         )
 
     def _completed(self, found: list[Said], passage: list[Span]) -> list[Said]:
-        """Without what was heard in a sob beside the speech, and with what Whisper skipped."""
+        """The words less what was heard in a sob beside the speech, plus what was skipped."""
         words: list[Said] = []
         for span in passage:
             here = [word for word in found if span.start <= word.start < span.end]
@@ -92,7 +92,7 @@ class Listener:
         return sorted(words, key=lambda word: word.start)
 
     def _hear(self, spans: list[Span], margin: float = MARGIN) -> Hearing:
-        """Where Whisper loops or runs out of tokens, it hears each half instead."""
+        """Transcribes the spans. Where Whisper loops or runs out of tokens, it hears each half."""
         clips = _clips(spans, margin, self.spans)
         parts = [self.sound[clip.samples] for clip in clips]
         sound = np.concatenate(parts)
@@ -186,18 +186,18 @@ def _is_sentence(words: list[Said]) -> bool:
 
 
 def _is_laughter(words: list[Said]) -> bool:
-    """Whisper spells sobbing as laughter too."""
+    """Whether the words spell laughter, as Whisper also spells sobbing."""
     return bool(LAUGHTER.fullmatch("".join(map(_bare, words))))
 
 
 def _without_laughter(words: list[Said]) -> list[Said]:
-    """Whisper's times can put the end of a sob on the speech after it. Two may be a stammer."""
+    """Drops the end of a sob that Whisper's times put on later speech. Two may be a stammer."""
     runs = [(laughs, list(run)) for laughs, run in groupby(words, lambda w: _is_laughter([w]))]
     return [word for laughs, run in runs if not laughs or len(run) < 3 for word in run]
 
 
 def _confidence(words: list[Said]) -> float:
-    """Of each word where it first comes, since Whisper is always sure of a repeat."""
+    """The confidence of each word where it first comes, as Whisper is always sure of a repeat."""
     first = {_bare(word): word.probability for word in reversed(words)}
     return geometric_mean(max(probability, 1e-3) for probability in first.values())
 

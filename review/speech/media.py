@@ -58,7 +58,7 @@ def probe(file: BinaryIO) -> Media:
 
 
 def describe(file: BinaryIO) -> Media:
-    """As `probe`, without decoding any sound."""
+    """Describes a file as `probe` does, without decoding any sound."""
     with opened(file) as (container, stream):
         kind = container.format.name.split(",")[0]
         has_video = any(
@@ -179,7 +179,7 @@ def opened(file: BinaryIO) -> Iterator[tuple[InputContainer, av.AudioStream]]:
 
 
 def _lenient_seek(file: BinaryIO) -> object:
-    """A damaged file can point anywhere. FFmpeg copes with a failed seek, but not an exception."""
+    """Lets a seek fail quietly, as one may in a damaged file. FFmpeg cannot take an exception."""
 
     def seek(offset: int, whence: int) -> int:
         try:

@@ -62,7 +62,7 @@ ENCODER = Wheel(
 
 @dataclass(frozen=True)
 class Models:
-    """Each is the default if empty.
+    """The speech models to use. Each is the default if empty.
 
     `whisper` and `segmenter` are Hugging Face names or folders, and `encoder` is a file.
     """
@@ -86,7 +86,7 @@ class Models:
         self.encoder_file()
 
     def whisper_folder(self) -> Path:
-        """In CTranslate2's format. Another process converts it, which gives its memory back."""
+        """The model's folder, converted for CTranslate2 by a process that gives its memory back."""
         name = self.whisper or default_whisper()
         source = hub.model_path(name)
         return _made(

@@ -38,7 +38,7 @@ def cut(words: list[Said], activity: Activity) -> list[list[Said]]:
 
 
 def _mark(before: Said, after: Said) -> float:
-    """1 or more where a pause or a full stop is reason enough to cut."""
+    """Rates a gap as a place to cut: 1 or more where a pause or a full stop is reason enough."""
     punctuation = 1 if ends_sentence(before) else 0.3 * before.text.endswith(CLAUSE_ENDS)
     return punctuation + min(max(after.start - before.end, 0) / 0.25, 1.2)
 

@@ -42,7 +42,7 @@ class Hearer:
             raise ModelError(f"A speech model could not be loaded. {error}") from error
 
     def hear(self, blocks: Iterator[Sound], start: int) -> Iterator[Window]:
-        """`blocks` begin at sample `start` of the track."""
+        """Transcribes `blocks`, which begin at sample `start` of the track, window by window."""
         sound, more = np.zeros(0, np.float32), True
         while more:
             while len(sound) < STRETCH and (more := (block := next(blocks, None)) is not None):

@@ -45,7 +45,7 @@ class Sources:
         return _tracks(np.concatenate(levels), mixed)
 
     def sound(self, track: Track, start: int) -> Iterator[Sound]:
-        """In blocks, from sample `start`."""
+        """A track's sound in blocks, from sample `start`."""
         for block in self._blocks(start):
             sound = block[:, track.sources].mean(axis=1)
             yield sound * _gate(block, track) if track.bleed else sound

@@ -43,7 +43,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Step:
-    """`result` is text to store, or empty. It holds words and voiceprints."""
+    """One step of transcribing. `result` is words and voiceprints to store, or empty."""
 
     share: float
     result: str = ""

@@ -16,7 +16,7 @@ Voice = tuple[int, int]  # a track, and a voice in it
 
 
 def turns(tracks: Sequence[Sequence[Phrase]], speakers: int) -> tuple[Utterance, ...]:
-    """Each track has at least one speaker. Any more are taken to be on the busiest track."""
+    """Sorts speech into turns. Each track has a speaker, and any more are on the busiest one."""
     busiest = max(range(len(tracks)), key=lambda index: len(tracks[index]))
     runs: list[tuple[Voice, list[Said]]] = []
     for index, phrases in enumerate(tracks):

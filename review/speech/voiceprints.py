@@ -25,7 +25,7 @@ class Encoder(nn.Module):
 
     @torch.inference_mode()
     def voiceprints(self, sounds: list[Sound]) -> list[bytes]:
-        """A byte for each number."""
+        """A voiceprint of each sound, with a byte for each number."""
         spectra = [self._spectrum(sound) for sound in sounds]
         prints = [b""] * len(sounds)
         order = np.argsort([len(spectrum) for spectrum in spectra])

@@ -26,7 +26,7 @@ from sage_web.locks import lock
 
 @transaction.atomic
 def teach_coder(*, actor: Membership, instrument: Instrument) -> None:
-    """It learns from the codes that the actor can read. An earlier model works on until then."""
+    """Starts learning from the codes that the actor can read. An earlier model works meanwhile."""
     actor.require(Permission.TEACH_CODERS)
     if instrument.team_id != actor.team_id:
         raise PermissionDenied
@@ -44,7 +44,7 @@ def teach_coder(*, actor: Membership, instrument: Instrument) -> None:
 
 @transaction.atomic
 def teach_imported_set(*, actor: Membership, name: str) -> None:
-    """A file's column of codes first becomes an instrument, with which people can code too."""
+    """Teaches a file's column of codes, first making it an instrument that people can code with."""
     actor.require(Permission.TEACH_CODERS)
     lock(actor.team)
     instrument = current_instruments(actor.team).filter(title=name).first()
@@ -76,7 +76,7 @@ def _instrument_of(actor: Membership, name: str) -> Instrument:
 
 @transaction.atomic
 def remove_coder(*, actor: Membership, coder: LearnedCoder) -> None:
-    """With its suggestions. Those that people accepted are their codes, and stay."""
+    """Removes a coder and its suggestions. Those that people accepted are their codes, and stay."""
     actor.require(Permission.TEACH_CODERS)
     if coder.team_id != actor.team_id:
         raise PermissionDenied

@@ -59,14 +59,14 @@ def learn_code_set(job: Job) -> Steps:
 
 
 def _built_in_examples(instrument: Instrument) -> list[Reading]:
-    """A team's model of skills learns from them too, so that a few corrections can only add."""
+    """The built-in examples, which a team's skills model also learns, so corrections only add."""
     if instrument.slug != SKILLS:
         return []
     return list(examples(lambda key: label_of(key) if label_of(key) in instrument.labels else ""))
 
 
 def _notes(teacher: Membership, instrument: Instrument) -> dict[UUID, dict[int, list[Note]]]:
-    """By session and turn."""
+    """The codes to learn from, by session and turn."""
     codes, code_set = codes_in(teacher, instrument), instrument.slug
     found: dict[UUID, dict[int, list[Note]]] = defaultdict(lambda: defaultdict(list))
     columns = ("turn__session", "turn", "author", "coder", "code", "from_suggestion")
@@ -91,7 +91,7 @@ def _store(
     readings: Sequence[Reading],
     held_out: Sequence[validation.Guesses],
 ) -> None:
-    """A session that it learned from gets held-out guesses, which give away no unreleased code."""
+    """Stores a coder's guesses: held-out ones where it learned, so no unreleased code shows."""
     measured = [validation.accuracy(readings, held_out, row.code_set, who) for who in Speaker]
     errors = (
         measure_errors(list(map(_beside, readings, held_out))) if row.code_set == SKILLS else {}

@@ -15,7 +15,7 @@ from sage_web.accounts.models import Membership
 
 
 def codes_in(viewer: Membership, instrument: Instrument) -> QuerySet[Annotation]:
-    """Given with any of its versions, or imported under its name, and still among its codes."""
+    """The codes given with any version of a set, or imported under its name, that it still has."""
     versions = viewer.team.instruments.filter(slug=instrument.slug)
     names = {name for version in versions for name in (version.title, str(version))}
     ours = Q(instrument__in=versions) | Q(instrument=None, code_set__in=names)
@@ -27,13 +27,13 @@ def imported_codes(viewer: Membership) -> QuerySet[Annotation]:
 
 
 def suggestions_in(instrument: Instrument, turns: QuerySet[Turn]) -> QuerySet[Suggestion]:
-    """The caller has checked that its viewer may read the turns."""
+    """A code set's suggestions. The caller has checked that its viewer may read the turns."""
     ours = Suggestion.objects.filter(turn__in=turns, code_set=instrument.slug)
     return ours.filter(code__in=instrument.labels)
 
 
 def least_certain(viewer: Membership, instrument: Instrument) -> QuerySet[Suggestion]:
-    """Those on turns that nobody has coded yet, as far as the viewer can see."""
+    """The least sure suggestions, on turns that nobody has coded as far as the viewer can see."""
     turns = Turn.objects.current().filter(session__in=Session.objects.visible_to(viewer))
     coded = codes_in(viewer, instrument).filter(turn=OuterRef("turn"))
     return suggestions_in(instrument, turns).exclude(Exists(coded)).order_by("confidence", "pk")

@@ -58,7 +58,7 @@ class Figure:
 
     @property
     def _bounds(self) -> list[float]:
-        """The error shrinks with the share of the turns that people have coded."""
+        """The figure's range. Its error shrinks with the share of turns that people have coded."""
         if self.share is None or not (self.error and self.by_model) or len(self.turns) < ENOUGH:
             return []
         margin = self.error.margin * self.by_model / len(self.turns)
@@ -136,7 +136,7 @@ class Report:
 
 
 def skills_reports(viewer: Membership, sessions: Sequence[Session]) -> list[Report]:
-    """Of sessions that the viewer may read. A code by people takes the place of the model's."""
+    """Reports on sessions that the viewer may read. People's codes replace the model's."""
     instrument = shipped_instrument(viewer.team, SKILLS)
     turns = Turn.objects.current().filter(session__in=sessions)
     votes: dict[int, Counter[str]] = defaultdict(Counter)

@@ -27,7 +27,7 @@ SETTLING = timedelta(minutes=2)  # after a correction, since more tend to follow
 
 
 def suggest_missing() -> None:
-    """The newest sessions first. Screening for risk goes before any of it."""
+    """Suggests the codes that are missing, newest sessions first, and after any risk screening."""
     batches = (partial(_suggest, session, wanted) for session, wanted in _lacking().items())
     work_for_a_round(takewhile(lambda _: not screening_is_under_way(), batches))
 

@@ -126,7 +126,7 @@ def revise_answer(
 
 
 def answer_by_release(actor: Membership, session: Session) -> None:
-    """Released feedback answers a request, unless a supervisor has begun to write an answer."""
+    """Closes a request once feedback is released, unless a supervisor has begun an answer."""
     for request in session.review_requests.waiting().filter(answer=""):
         if rules.can_answer(actor, request):
             _mark_answered(actor, request)

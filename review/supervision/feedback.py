@@ -51,7 +51,7 @@ class Comparison:
 
 
 def comparisons(viewer: Membership, session: Session) -> list[Comparison]:
-    """One for each instrument, with the self-rating in the last column."""
+    """Sets the scores side by side for each instrument, with the self-rating in the last column."""
     finished = session.assessments.visible_to(viewer).filter(finished_at__isnull=False)
     found = finished.select_related("instrument", "author__user").order_by("finished_at")
     by_instrument = defaultdict(list)
@@ -69,7 +69,7 @@ def unreleased_scores(author: Membership, session: Session) -> QuerySet[Assessme
 def unreleased_annotations(
     author: Membership, session: Session, trainee: Membership
 ) -> QuerySet[Annotation]:
-    """Whoever imported a session also speaks for the annotations that came with it."""
+    """The author's unreleased notes. Whoever imported a session speaks for its imported ones."""
     theirs = Q(author=author) | Q(author=None, turn__session__owner=author)
     return Annotation.objects.filter(theirs, POSTED, turn__session=session).exclude(
         released_to(trainee)

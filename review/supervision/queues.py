@@ -61,7 +61,7 @@ def supervised_sessions(
 def waiting_for_supervisor(
     supervisor: Membership, trainees: Iterable[Membership]
 ) -> QuerySet[Session]:
-    """Without those that wait only for an answer, which the inbox lists as requests."""
+    """The sessions that wait for a supervisor, less those that the inbox lists as requests."""
     waiting = Q(rank__lt=SETTLED) & ~Q(rank=ASKED)
     return supervised_sessions(supervisor, trainees).filter(waiting)
 
@@ -85,7 +85,7 @@ class QueueFilter(forms.Form):
         self.fields["trainee"].queryset = self.trainees.select_related("user")  # type: ignore[attr-defined]
 
     def sessions(self) -> QuerySet[Session]:
-        """A filter that is not valid picks nothing, and `errors` says why."""
+        """The matching sessions. An invalid filter picks none, and `errors` says why."""
         if not self.is_valid():
             return Session.objects.none()
         show, trainee = self.cleaned_data["show"], self.cleaned_data["trainee"]
@@ -100,19 +100,19 @@ class QueueFilter(forms.Form):
 
 
 def own_sessions(trainee: Membership) -> QuerySet[Session]:
-    """Those that they conducted, and any other of theirs that they have had feedback on."""
+    """The sessions that a trainee conducted, and any other of theirs that has had feedback."""
     mine = Q(therapist=trainee) | (Q(owner=trainee, therapist=None) & _has_feedback(trainee))
     return Session.objects.visible_to(trainee).filter(mine)
 
 
 def waiting_for_trainee(trainee: Membership) -> QuerySet[Session]:
-    """Those that they have yet to rate themselves on."""
+    """The sessions on which a trainee has yet to rate themselves."""
     conducted = Session.objects.visible_to(trainee).filter(therapist=trainee)
     return conducted.exclude(_rated(FINISHED, author=trainee))
 
 
 def entries(viewer: Membership, sessions: Iterable[Session]) -> list[Entry]:
-    """For one page of sessions."""
+    """Builds the rows of one page of sessions."""
     if not (sessions := list(sessions)):
         return []
     states = Session.objects.filter(pk__in=[session.pk for session in sessions]).values_list(

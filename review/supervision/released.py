@@ -15,7 +15,7 @@ def released_scores(trainee: Membership) -> QuerySet[Assessment]:
 
 @news("feedback", "New feedback", row="review/supervision/released_row.html", rank=30)
 def new_feedback(member: Membership) -> QuerySet[Session]:
-    """Each says whether it `has_score`. Without one, its feedback is all on the transcript."""
+    """The sessions with new feedback. Unless one `has_score`, it is all on the transcript."""
     notes = Annotation.objects.filter(POSTED, released_to(member), turn__session=OuterRef("pk"))
     return (
         Session.objects.visible_to(member)

@@ -33,7 +33,7 @@ def former_trainees_of(member: Membership) -> QuerySet[Membership]:
 
 
 def can_assess(member: Membership, session: Session) -> bool:
-    """Its therapist rates themselves, and their supervisors score them."""
+    """True of the session's therapist, who rates themselves, and of their supervisors."""
     if not member.can(Permission.ANNOTATE) or session.therapist_id is None:
         return False
     return (
@@ -42,7 +42,7 @@ def can_assess(member: Membership, session: Session) -> bool:
 
 
 def can_ask(member: Membership, session: Session) -> bool:
-    """Its therapist can ask for a review, if they have someone to ask."""
+    """True of the session's therapist, if they have someone to ask for a review."""
     return member == session.therapist and supervisors_of(member).exists()
 
 
@@ -51,14 +51,14 @@ def can_answer(member: Membership, request: ReviewRequest) -> bool:
 
 
 def can_reopen(assessment: Assessment) -> bool:
-    """A released score stands, and so does a self-rating once its author has been shown a score."""
+    """False of a released score, and of a self-rating once its author has been shown a score."""
     if assessment.is_self_rating:
         return not assessment.session.assessments.filter(released_at__isnull=False).exists()
     return assessment.released_at is None
 
 
 def can_describe(member: Membership, session: Session) -> bool:
-    """Only an upload lacks a record of who conducted it, and when.
+    """Whether a member may say who conducted an upload, and when.
 
     Naming a therapist lets them read it, so this is for those who may share it. Being named is
     not enough.
@@ -68,7 +68,7 @@ def can_describe(member: Membership, session: Session) -> bool:
 
 
 def can_redate(member: Membership, session: Session) -> bool:
-    """Its therapist cannot reorder their own trend once someone else has begun to score it."""
+    """Whether a member may redate it. Its therapist may not once another has begun to score."""
     return member != session.therapist or not session.assessments.exclude(author=member).exists()
 
 

@@ -18,7 +18,7 @@ DEFAULT_INSTRUMENT = "cbt-competence"
 
 
 def offered_instruments(member: Membership, session: Session) -> list[Instrument]:
-    """The likeliest first.
+    """The instruments to score a session on, the likeliest first.
 
     A session that has been rated keeps to that version, so that its ratings can be compared.
     """
@@ -51,7 +51,7 @@ def renumbered(changes: Changes, follow: Callable[[Iterable[int]], list[int]]) -
 
 
 class AssessmentForm(AnswerForm):
-    """Beside each question's answer, it takes the positions of turns under `<key>-turns`."""
+    """A score's answers, each with the positions of its evidence under `<key>-turns`."""
 
     def __init__(
         self,

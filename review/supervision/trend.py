@@ -17,7 +17,7 @@ class Point:
 
     @property
     def series(self) -> str:
-        """A self-rating made with the score in hand is kept off the line of the others."""
+        """Names the point's line. A self-rating made with the score in hand has one of its own."""
         if self.assessment.follows_release:
             return "late"
         return "self" if self.assessment.is_self_rating else "score"
@@ -49,7 +49,7 @@ class Trend:
 
 
 def trends(viewer: Membership, trainee: Membership) -> list[Trend]:
-    """One for each instrument. Its versions share one for as long as their scales are the same."""
+    """A trend for each instrument. Its versions share one while their scales are the same."""
     finished = Assessment.objects.visible_to(viewer).filter(
         session__therapist=trainee, finished_at__isnull=False
     )

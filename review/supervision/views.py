@@ -178,7 +178,7 @@ def details(request: HttpRequest, member: Membership, session_id: UUID) -> HttpR
 
 
 def _own_assessment(request: HttpRequest, member: Membership, session_id: UUID) -> Assessment:
-    """On the instrument that the query names, or the likeliest. Unsaved if it is new."""
+    """The viewer's score on the named instrument, or the likeliest. Unsaved if it is new."""
     session = get_session(member, session_id)
     if not rules.can_assess(member, session):
         raise PermissionDenied("A session is scored by its therapist and by their supervisors.")

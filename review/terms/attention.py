@@ -45,7 +45,7 @@ def counts(
 def _is_theirs(
     session: str, viewer: Membership, term: Term, enrolments: Iterable[Enrolment]
 ) -> Exists:
-    """Asked of the few sessions that wait, or the database would read all of the term's."""
+    """True of these trainees' sessions. Asked of the few that wait, it spares reading the term."""
     trainees = [each.trainee_id for each in enrolments]
     theirs = term.sessions().visible_to(viewer).filter(therapist__in=trainees)
     return Exists(theirs.filter(pk=OuterRef(session)))

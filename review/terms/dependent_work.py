@@ -25,7 +25,7 @@ def in_term_directed_by(member: Membership) -> Q:
 
 
 def evaluations_citing(session: Session) -> Iterator[DependentWork]:
-    """So that a trainee cannot delete what they were judged on."""
+    """The evaluations that cite a session, so a trainee cannot delete what they were judged on."""
     if session.evaluations.exclude(state=Evaluation.State.DRAFT).exists():
         loses = (
             "A signed evaluation cites it. That stays as it was signed, with this session’s date "

@@ -64,7 +64,7 @@ class Document(Frozen):
 
     @property
     def digest(self) -> str:
-        """By which a signature shows that it is given to this content and no other."""
+        """A digest by which a signature shows that it is given to this content and no other."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     @property

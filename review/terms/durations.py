@@ -14,7 +14,7 @@ _WRITTEN = [
 
 
 def minutes_in(text: str) -> int:
-    """A bare number is hours. Raises `ValueError` for what is no length of time.
+    """Reads a length of time, in which a bare number is hours. Raises `ValueError`.
 
     >>> [minutes_in(text) for text in ("1.5", "1,5", "1:30", "1 h 30", "90 min")]
     [90, 90, 90, 90, 90]
@@ -30,7 +30,7 @@ def minutes_in(text: str) -> int:
 
 
 def in_words(minutes: int) -> str:
-    """Such as “12 h 30 min”."""
+    """Writes a length of time, such as “12 h 30 min”."""
     hours, rest = divmod(minutes, 60)
     if not rest:
         return f"{hours} h"

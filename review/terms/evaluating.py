@@ -35,13 +35,13 @@ TOO_LATE = {
 
 
 def evaluated_by(member: Membership) -> QuerySet[Membership]:
-    """Their trainees, even those who have left the team."""
+    """The member's trainees, even those who have left the team."""
     theirs = member.trainees.exclude(pk=member.pk)
     return theirs if member.can(Permission.SUPERVISE) else theirs.none()
 
 
 def writes(member: Membership, enrolment: Enrolment) -> bool:
-    """A trainee's supervisors share one draft, and any of them can sign it."""
+    """True of a trainee's supervisors, who share one draft and can each sign it."""
     return evaluated_by(member).filter(pk=enrolment.trainee_id).exists()
 
 
@@ -50,7 +50,7 @@ def responds(member: Membership, enrolment: Enrolment) -> bool:
 
 
 def evaluation_of(enrolment: Enrolment) -> Evaluation:
-    """Unsaved, if nobody has begun it."""
+    """A trainee's evaluation, unsaved if nobody has begun it."""
     evaluation = Evaluation.objects.filter(enrolment=enrolment).first() or Evaluation()
     evaluation.enrolment = enrolment
     return evaluation
@@ -84,7 +84,7 @@ def discard(*, actor: Membership, enrolment: Enrolment) -> None:
 
 
 def may_discard(evaluation: Evaluation) -> bool:
-    """Not once the trainee has begun a response, since that would go with it."""
+    """Whether it can be discarded: not once the trainee has begun a response, which would go."""
     return not (evaluation._state.adding or evaluation.response)
 
 
@@ -94,7 +94,7 @@ def is_rated(evaluation: Evaluation) -> bool:
 
 @transaction.atomic
 def sign(*, actor: Membership, enrolment: Enrolment, shown: str) -> None:
-    """As supervisor. `shown` is the digest of the document that the actor read."""
+    """Signs as supervisor. `shown` is the digest of the document that the actor read."""
     evaluation = _hold(enrolment, State.DRAFT, allowed=writes(actor, enrolment))
     if not is_rated(evaluation):
         raise ValidationError("Rate every competency, or mark it as not observed.")
@@ -116,7 +116,7 @@ def reopen(*, actor: Membership, enrolment: Enrolment) -> None:
 
 @transaction.atomic
 def revise_response(*, actor: Membership, enrolment: Enrolment, changes: Changes) -> Merged:
-    """Also while the signature is withdrawn, so that an open page loses nothing."""
+    """Saves the trainee's response, even while the signature is withdrawn, so none is lost."""
     allowed = responds(actor, enrolment)
     evaluation = _hold(enrolment, State.WITH_TRAINEE, State.DRAFT, allowed=allowed)
     if evaluation._state.adding:
@@ -129,7 +129,7 @@ def revise_response(*, actor: Membership, enrolment: Enrolment, changes: Changes
 
 @transaction.atomic
 def countersign(*, actor: Membership, enrolment: Enrolment, shown: str) -> None:
-    """As trainee. From here on the document is all that is kept, and nothing changes it."""
+    """Signs as trainee. From here on the document is all that is kept, and nothing changes it."""
     evaluation = _hold(enrolment, State.WITH_TRAINEE, allowed=responds(actor, enrolment))
     document = _signed(composing.for_trainee(evaluation), shown, "trainee_signature", actor)
     evaluation.ratings = {}

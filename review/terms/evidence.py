@@ -46,7 +46,7 @@ class Evidence:
         supervisors: list[str],
         competency: str,
     ) -> Self:
-        """By the ids and the key in an address. Raises `Http404` unless they name a cell."""
+        """The evidence that an address picks. Raises `Http404` unless it names a cell."""
         members = {each.pk: each for each in term.team.members.select_related("user")}
         enrolments = {str(each.trainee_id): each for each in followed(viewer, term)}
         try:
@@ -69,7 +69,7 @@ class Evidence:
 
     @property
     def count(self) -> int:
-        """Of `sessions()`, without asking the database."""
+        """The number of `sessions()`, without asking the database."""
         if len(self.supervisors) < 2:
             return sum(part.sessions for part in self._parts())
         first, second = (each.pk for each in self.supervisors)

@@ -87,7 +87,7 @@ class TermForm(forms.Form):
         self.fields["trainees"].queryset = members  # type: ignore[attr-defined]
 
     def refuse(self, error: ValidationError, term: Term) -> None:
-        """Once its user has been told of another's changes, the form may replace them."""
+        """Shows a refusal. Once told of another's changes, the user may replace them."""
         self.add_error(None, error)
         self.data["revision"] = str(term.revision)  # type: ignore[index]
 

@@ -33,7 +33,7 @@ def logged_in(term: Term, enrolments: Iterable[Enrolment]) -> QuerySet[HoursEntr
 
 
 def totals(entries: QuerySet[HoursEntry]) -> defaultdict[UUID, Minutes]:
-    """By trainee."""
+    """Sums the minutes, by trainee."""
     sums = entries.order_by().values_list("trainee")
     rows = sums.annotate(Sum("client_minutes"), Sum("supervision_minutes"))
     return defaultdict(Minutes, {trainee: Minutes(*minutes) for trainee, *minutes in rows})
@@ -56,7 +56,7 @@ def log_hours(*, actor: Membership, date: datetime.date, client: int, supervisio
 
 @transaction.atomic
 def remove_hours(*, actor: Membership, entry: HoursEntry) -> None:
-    """A signed evaluation keeps the totals that it was signed with."""
+    """Removes an entry. A signed evaluation keeps the totals that it was signed with."""
     actor.require(Permission.VIEW_SESSIONS)
     if entry.trainee_id != actor.pk:
         raise PermissionDenied

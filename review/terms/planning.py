@@ -35,7 +35,7 @@ class Settings(TypedDict):
 
 
 def possible_trainees(term: Term) -> QuerySet[Membership]:
-    """Enrolling someone opens their sessions to the director, so they must have a supervisor."""
+    """Who can be enrolled. That opens their sessions to the director, so they need a supervisor."""
     supervised = Membership.objects.active().supervised()
     enrolled = Enrolment.objects.filter(term_id=term.pk).values("trainee")
     members = Membership.objects.filter(Q(pk__in=supervised) | Q(pk__in=enrolled))
@@ -51,7 +51,7 @@ def save_term(
     trainees: Collection[Membership],
     **settings: Unpack[Settings],
 ) -> None:
-    """`revision` is the one that the actor saw. A new term is given unsaved, with its team."""
+    """Saves a term. `revision` is the one that the actor saw; a new term comes unsaved."""
     _hold(actor, term)
     if revision != term.revision:
         raise ValidationError(CHANGED, code="changed")
@@ -75,7 +75,7 @@ def save_term(
 
 @transaction.atomic
 def delete_term(*, actor: Membership, term: Term) -> None:
-    """Sessions, scores and hours belong to no term, and stay."""
+    """Deletes a term. Sessions, scores and hours belong to no term, and stay."""
     _hold(actor, term)
     if Evaluation.objects.filter(enrolment__term=term).exists():
         raise ValidationError("This term has evaluations, so it cannot be deleted.")

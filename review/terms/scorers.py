@@ -87,7 +87,7 @@ def _scorer(term: Term, supervisor: Membership, parts: Sequence[Scored]) -> Scor
 
 
 def _pairs(counted: Sequence[Tally], members: dict[UUID, Membership]) -> list[Pair]:
-    """Those with the most sessions first."""
+    """The pairs of supervisors, those with the most shared sessions first."""
     by_pair: defaultdict[tuple[UUID, UUID], list[Compared]] = defaultdict(list)
     for tally in counted:
         for first, others in tally.pairs.items():

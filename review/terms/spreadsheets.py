@@ -34,7 +34,7 @@ class Table:
 
 
 def export_table(*, actor: Membership, term: Term, name: str) -> str:
-    """With the rows of the trainees whom the actor may follow."""
+    """Exports a table, with the rows of the trainees whom the actor may follow."""
     table = TABLES[name]
     actor.require(table.needs)
     if not Term.objects.visible_to(actor).contains(term):
@@ -44,7 +44,7 @@ def export_table(*, actor: Membership, term: Term, name: str) -> str:
 
 
 def _who(member: Membership) -> tuple[str, str]:
-    """Two people can share a name."""
+    """A member's name and username, since two people can share a name."""
     return str(member), member.user.username
 
 
@@ -74,7 +74,7 @@ def _trainees(viewer: Membership, term: Term) -> Rows:
 
 
 def _scores(viewer: Membership, term: Term) -> Rows:
-    """On any instrument. An answer of “not applicable” has a row with no value."""
+    """The scores on any instrument. An answer of “not applicable” has a row with no value."""
     members = {each.pk: _who(each) for each in term.team.members.select_related("user")}
     instruments = term.team.instruments.in_bulk()
     trainees = [each.trainee_id for each in followed(viewer, term)]
@@ -132,7 +132,7 @@ def _risks(viewer: Membership, term: Term) -> Rows:
 
 
 def _evaluations(viewer: Membership, term: Term) -> Rows:
-    """As they were signed."""
+    """The evaluations as they were signed."""
     enrolments = followed(viewer, term)
     signed = Evaluation.objects.filter(enrolment__in=enrolments).exclude(
         state=Evaluation.State.DRAFT

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 
 def as_shown(value: float) -> Decimal:
-    """To one decimal, a half going up. A mean is held against the pass level as it is shown."""
+    """Rounds to one decimal, a half going up. A mean is held against the pass level as shown."""
     return Decimal(f"{value:.9f}").quantize(Decimal("0.1"), ROUND_HALF_UP) + 0  # no "-0.0"
 
 
@@ -104,7 +104,7 @@ class Tally(Scored):
 
     @classmethod
     def of(cls, sessions: Iterable[Sequence[Score]], other_scores: int = 0) -> Self:
-        """From the scores of each session, at most one to a supervisor."""
+        """Tallies the scores of each session, at most one to a supervisor."""
         tally = cls(other_scores=other_scores)
         for scores in sessions:
             tally.add(scores)

@@ -22,7 +22,7 @@ from sage_web.locks import lock
 
 
 def recount(trainee: Membership) -> None:
-    """All of their terms. Call it in the transaction that made the change."""
+    """Recounts all of a trainee's terms. Call it in the transaction that made the change."""
     lock(trainee)
     for enrolment in trainee.enrolments.select_related("term__instrument"):
         enrolment.tally = _count(enrolment.term, enrolment.sessions()).model_dump(mode="json")
@@ -35,7 +35,7 @@ def recount_therapist_of(session: Session) -> None:
 
 
 def tallies(viewer: Membership, enrolments: Iterable[Enrolment]) -> dict[Enrolment, Tally]:
-    """Counted afresh for a viewer from whom a blinded study hides some of the sessions."""
+    """Each trainee's tally, counted afresh if a blinded study hides sessions from the viewer."""
     if hidden_sessions(viewer).exists():
         return {each: _count(each.term, each.sessions().visible_to(viewer)) for each in enrolments}
     return {each: Tally.model_validate(each.tally) for each in enrolments}
@@ -53,7 +53,7 @@ def counted(term: Term) -> QuerySet[Assessment]:
 def scores_by_session(
     term: Term, sessions: QuerySet[Session] | Iterable[Session]
 ) -> dict[UUID, list[Score]]:
-    """Where a supervisor has scored a session on two versions, the later score stands."""
+    """Each session's scores. Of a supervisor's on two versions, the later one stands."""
     comparable = {each.pk: _comparable(term, each) for each in _versions(term)}
     rows = counted(term).filter(session__in=sessions).order_by("finished_at", "pk")
     found: defaultdict[UUID, dict[UUID, Score]] = defaultdict(dict)

@@ -49,7 +49,7 @@ def read(numbered: Sequence[tuple[int, str]]) -> Dialogue:
 
 
 def _cues(numbered: Sequence[tuple[int, str]]) -> tuple[list[_Cue], list[Omission]]:
-    """The first cue holds whatever stands above the first times."""
+    """Gathers lines into cues. The first holds whatever stands above the first times."""
     cues, left_out = [_Cue(None, 1)], []
     filled = [(number, text.strip(), above) for number, text, above in _with_gaps(numbered)]
     in_comment = has_ids = False
@@ -89,7 +89,7 @@ def _with_gaps(numbered: Sequence[tuple[int, str]]) -> Iterator[tuple[int, str, 
 
 
 def _is_lone_name(cue: _Cue) -> bool:
-    """Word puts the times, the name and the words in a paragraph each."""
+    """Whether a cue holds only a name, as Word gives times, name and words a paragraph each."""
     return len(cue.lines) == 1 and looks_like_a_name(cue.text) and not ends_a_sentence(cue.text)
 
 
@@ -127,7 +127,7 @@ def _unseen(above: _Cue, cue: _Cue) -> str | None:
 
 
 def _lines(cue: _Cue, *, is_first: bool) -> Iterator[Line]:
-    """`<v Name>` need not be closed. What follows `</v>` is nobody's."""
+    """A cue's lines with their voices. `<v Name>` need not be closed; after `</v>` is nobody's."""
     if cue.timing:
         yield cue.timing
     first, *rest = _VOICE.split(cue.text)

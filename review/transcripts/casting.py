@@ -21,7 +21,7 @@ _PARTNER: dict[Speaker | None, Speaker] = {
 def cast(
     transcript: Dialogue, by_label: Mapping[str, Part], by_turn: Mapping[int, Speaker] | None = None
 ) -> Dialogue:
-    """Of two speakers, one is enough. An unnamed turn follows an unnamed turn just above it.
+    """Gives each turn its role. Of two speakers one is enough, and unnamed turns follow on.
 
     An unnamed turn that nobody has assigned is `unknown`. A name without a role stays without.
     """

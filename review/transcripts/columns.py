@@ -89,7 +89,7 @@ def guess(header: Sequence[str], sample: Sequence[Sequence[str]] = ()) -> Column
 
 
 def _speaker_columns(named: list[str], cells: Mapping[str, list[str]]) -> list[str]:
-    """A column full of roles holds the speakers, whatever its name. Ids such as P001 are none."""
+    """The columns full of roles, whatever their names. Ids such as P001 are no roles."""
     with_roles = [
         name
         for name, column in cells.items()

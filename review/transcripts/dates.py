@@ -36,7 +36,7 @@ _OF_SOMETHING_ELSE = re.compile(
 
 
 def moment(text: str, *, day_first: bool = False) -> datetime.datetime:
-    """Read a date with or without a time, as the clock showed it. Raises ValueError."""
+    """Reads a date with or without a time, as the clock showed it. Raises ValueError."""
     if epoch := _EPOCH.fullmatch(text):
         return datetime.datetime.fromtimestamp(int(epoch[1]), datetime.UTC)
     text = re.sub("[年月]", "-", text).replace("日", " ")

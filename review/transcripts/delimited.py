@@ -62,7 +62,7 @@ def _numbered_rows(text: str, separator: str) -> _Rows:
 
 
 def _unswallowed(rows: _Rows, lines: list[str], separator: str) -> tuple[_Rows, list[str]]:
-    """A quotation mark that opens a cell and one that ends a later cell hide the rows between."""
+    """Recovers the rows hidden between a quotation mark that opens a cell and a later one."""
     spanning = {line for line, cells in rows if any("\n" in cell for cell in cells)}
     if not spanning:
         return rows, []
@@ -84,7 +84,7 @@ def _unswallowed(rows: _Rows, lines: list[str], separator: str) -> tuple[_Rows, 
 
 
 def _separator(text: str) -> str:
-    """The one that gives the most familiar header, or else the most cells."""
+    """The separator that gives the most familiar header, or else the most cells."""
     head = text[:100_000].split("\n")[:HEADER_WITHIN]
 
     def merit(separator: str) -> tuple[int, int, bool]:

@@ -70,7 +70,7 @@ class _Talk:
         return reading.stamp if reading else None
 
     def _most_turns_are_timed(self) -> bool:
-        """If not, a time on a line of its own only marks the passing minutes."""
+        """Whether most turns have a time. If not, a lone time only marks the passing minutes."""
         if not self.layout.speakers:
             return any(self._is_a_time(line, None) for line in self.lines)
         timed = [
@@ -110,7 +110,7 @@ class _Talk:
             self._add(line, line.text)
 
     def _is_first_words(self, reading: Reading) -> bool:
-        """Below `Ben  0:09`, the line `Client: that is me` is what Ben said."""
+        """Whether a line is a turn's first words, as `Client: me` is below `Ben  0:09`."""
         waiting = self._waiting
         return bool(
             waiting
@@ -143,7 +143,7 @@ class _Talk:
             self.time = None
 
     def _is_a_time(self, line: Line, below: Line | None) -> bool:
-        """`10:30` may also be an answer, or the start of a wrapped line."""
+        """Whether a line is a time. `10:30` may also be an answer, or start a wrapped line."""
         if not line.stamp or line.stamp.certain:
             return bool(line.stamp)
         if line.words:
@@ -165,7 +165,7 @@ class _Talk:
             self.time, self.is_after_time = stamp, True
 
     def _is_avatar(self, line: Line, below: Line | None) -> bool:
-        """A copy of Teams' pane has the initials of a speaker without a photo above the name."""
+        """Whether a line is the initials that a copy of Teams' pane has above a speaker's name."""
         reading = below and self.layout.reading(below)
         if not (reading and reading.form is Form.ALONE and line.text.isupper()) or self._waiting:
             return False
@@ -219,7 +219,7 @@ class _Talk:
         return Dialogue(turns=tuple(timed)).noting(warnings=warnings, left_out=self.left_out)
 
     def _matters(self, label: str, words: str) -> bool:
-        """A label without words is kept, to be pointed out, unless it is a known speaker's."""
+        """Whether to keep a label. One without words is, unless it is a known speaker's."""
         return bool(words.strip(" .,:")) or not self.layout.is_established(label)
 
     def _name_captions_as_the_one_above(self) -> None:

@@ -65,7 +65,7 @@ class Document:
         return next((part for part in self.parts if isinstance(part, Table)), None)
 
     def transcripts(self, **chosen: str | tuple[str, ...]) -> list[Dialogue]:
-        """`chosen` names columns, by the fields of `Columns`, in place of the guessed ones."""
+        """Its sessions. `chosen` names columns, by the fields of `Columns`, in place of guesses."""
         stem, found = tidy(PurePath(self.name).stem), []
         for part in self.parts:
             if isinstance(part, Table):
@@ -78,7 +78,7 @@ class Document:
 
 
 def read(name: str, data: bytes) -> list[Dialogue]:
-    """Raises TranscriptError, which names the line where it can."""
+    """Reads a file's sessions. Raises TranscriptError, which names the line where it can."""
     return parse(name, data).transcripts()
 
 

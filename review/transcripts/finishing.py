@@ -11,7 +11,7 @@ from review.transcripts.words import normalize, tidy
 
 
 def finish(transcripts: list[Dialogue], name: str) -> list[Dialogue]:
-    """Sessions without a title are named by their id, or else by the file's name and a number."""
+    """Tidies sessions, and names untitled ones by their id, or by the file's name and a number."""
     limits.check_turns(sum(len(transcript.turns) for transcript in transcripts))
     finished, warnings = [], []
     left_out: list[Omission] = []
@@ -62,7 +62,7 @@ def _finish(transcript: Dialogue) -> Dialogue:
 
 
 def _spellings(transcript: Dialogue) -> dict[str, str]:
-    """`ANA` and `Ana` are one speaker, spelled as they first appear."""
+    """Each label's first spelling, so that `ANA` and `Ana` are one speaker."""
     first: dict[str, str] = {}
     labels = {utterance.label: tidy(utterance.label) for utterance in transcript.turns}
     return {raw: first.setdefault(label.casefold(), label) for raw, label in labels.items()}
@@ -88,6 +88,6 @@ def _follow(note: Note, untidy: str, length: int) -> Note:
 
 
 def _moved(begin: int, stop: int, untidy: str, length: int) -> tuple[int, int] | None:
-    """Keep a span on the same words when tidying drops or joins characters before them."""
+    """Keeps a span on the same words when tidying drops or joins characters before them."""
     begin, stop = (min(len(normalize(untidy[:at]).lstrip()), length) for at in (begin, stop))
     return (begin, stop) if begin < stop else None

@@ -38,7 +38,7 @@ class Reading:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """`stamp` is a time that begins the line, and `words` are what follows it."""
+    """A line of a file. `stamp` is a time that begins it, and `words` are what follows."""
 
     number: int
     text: str

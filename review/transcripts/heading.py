@@ -58,7 +58,7 @@ def length(lines: Sequence[Line], layout: Layout) -> int:
 
 
 def _label(line: Line, layout: Layout) -> Reading | None:
-    """A title such as `Client Interview` is no turn with its colon forgotten."""
+    """Reads a heading line's label. A title such as `Client Interview` has none."""
     reading = layout.reading(line)
     return reading if reading and reading.form is not Form.SLIP else None
 

@@ -53,7 +53,7 @@ def read(record: object) -> list[Dialogue]:
 
 
 def read_archive(parts: Mapping[str, str]) -> list[Dialogue]:
-    """A log whose run was cut short has no header, and its journal stands in for that."""
+    """Reads an Inspect log. If its run was cut short, the journal stands in for the header."""
 
     def parsed(name: str) -> Any:
         try:
@@ -93,7 +93,7 @@ def _session(run: _Run, sample: _Sample) -> Dialogue:
 
 
 def _resolved(value: Any, sample: _Sample) -> Any:
-    """A log keeps some long texts apart, and points to them."""
+    """Fills in the long texts that a log keeps apart and points to."""
     if isinstance(value, list):
         return [_resolved(part, sample) for part in value]
     if isinstance(value, dict) and value.get("type") in ("text", "reasoning"):

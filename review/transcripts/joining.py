@@ -7,7 +7,7 @@ from counseling.engine.utterances import Utterance, Word
 
 
 def join(pieces: Iterable[Utterance]) -> Utterance:
-    """Make one turn of a speaker's consecutive captions or lines."""
+    """Makes one turn of a speaker's consecutive captions or lines."""
     first, *rest = pieces
     if not rest:
         return first

@@ -39,7 +39,7 @@ _ABOVE_THE_WORDS = {Form.VOICE, Form.STAMPED, Form.ALONE}
 
 @dataclass(frozen=True)
 class Layout:
-    """`form` is how the file writes most of its labels, and None if it has none."""
+    """A file's speakers. `form` is how it writes most of its labels, and None if it has none."""
 
     form: Form | None
     speakers: frozenset[str]  # in lower case
@@ -110,7 +110,7 @@ def _plausible(lines: Sequence[Line], uses: Counter[str]) -> Iterator[Reading]:
 
 
 def _could_be_a_speaker(reading: Reading, uses: Counter[str], *, is_fresh: bool) -> bool:
-    """`is_fresh` says that the line is not the rest of a sentence."""
+    """Whether a label could be a speaker. `is_fresh` says that its line starts a sentence."""
     label, form = reading.label, reading.form
     is_a_sentence = ends_a_sentence(label) and not _INITIAL.search(label)
     if form is Form.SLIP or (form in _ABOVE_THE_WORDS and is_a_sentence):

@@ -17,7 +17,7 @@ _TURN_KEYS = {field.name for field in dataclasses.fields(Utterance)} - _OF_A_RUN
 
 
 def read(record: object) -> Dialogue:
-    """Null counts as absent, and a key that is not Sage's becomes one of the `fields`."""
+    """Reads a session line. Null counts as absent, and an unknown key joins the `fields`."""
     if isinstance(record, dict):
         ignored = {"type", "id"} if record.get("type") == "session" else set()  # a study's export
         ignored |= _OF_A_RUN if "client_key" in record else set()

@@ -108,7 +108,7 @@ def table(rows: _Records) -> Table:
 
 
 def _cell(value: object) -> str:
-    """Of a list or an object, such as a segment's `words`, only the words."""
+    """A value as a cell. Of a list or an object, such as a segment's `words`, only the words."""
     if isinstance(value, list | dict):
         inner = value.values() if isinstance(value, dict) else value
         return " ".join(_cell(part) for part in inner if isinstance(part, str | list | dict))

@@ -47,7 +47,7 @@ def locate(seen: str, offset: int, turns: Sequence[str]) -> tuple[int, int]:
 
 
 def _spaced_alike(moved: Edit, now: str, original: Edit, seen: str) -> Edit:
-    """Words that stood apart from their neighbours still do."""
+    """Adjusts an edit, so that words that stood apart from their neighbours still do."""
 
     def gaps(edit: Edit, text: str) -> tuple[bool, bool]:
         left, right = text[: edit.begin][-1:], text[edit.stop :][:1]
@@ -66,7 +66,7 @@ def _starts(turns: Sequence[str]) -> list[int]:
 
 
 def _apply(edits: list[Edit], turns: Sequence[str]) -> Iterator[str]:
-    """An edit across two turns puts its text in the first."""
+    """Applies edits to turns. One across two turns puts its text in the first."""
     at_one_place = groupby(sorted(edits, key=lambda edit: edit[:2]), lambda edit: edit[:2])
     edits = [Edit(at[0], at[1], "".join(e.text for e in same)) for at, same in at_one_place]
     for start, text in zip(_starts(turns), turns, strict=True):

@@ -73,7 +73,7 @@ def _texts_in(fields: Fields) -> Iterator[str]:
 
 
 def _could_identify(value: object) -> bool:
-    """A text, or a whole number as long as a record's or a telephone's."""
+    """True of a text, or a whole number as long as a record's or a telephone's."""
     return isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**5)
 
 

@@ -221,7 +221,7 @@ class _Session:
 
 
 def _restarts(rows: list[_Cells], columns: Columns) -> Iterator[str]:
-    """Turn numbers that start again betray a session column that has not been recognised."""
+    """Warns of turn numbers that start again, which betray an unrecognised session column."""
     first = rows[0].name(columns.position)
     if first and not (columns.session or columns.title or columns.coder):
         for above, row in pairwise(rows):

@@ -34,7 +34,7 @@ _ASIDE = re.compile(r"[(\[（](.{0,80}?)[)\]）]")
 
 @lru_cache(maxsize=1024)
 def _bare(label: str) -> str:
-    """Reduce `T12` to `t`, and `Therapist (softly)` to `therapist`."""
+    """Reduces `T12` to `t`, and `Therapist (softly)` to `therapist`."""
     words = keyword(_ASIDE.sub("", label)).removeprefix("the ").split()
     return "".join(word for word in words if not word.isdigit())
 
@@ -87,7 +87,7 @@ def looks_like_a_name(label: str) -> bool:
 
 
 def join_by_speaker(pieces: Iterable[Utterance]) -> tuple[Utterance, ...]:
-    """Join each run of one speaker's captions. Unnamed ones stay apart, for the user to assign."""
+    """Joins each run of one speaker's captions. Unnamed ones stay apart, for the user to assign."""
     turns: list[Utterance] = []
     for label, run in groupby(pieces, key=lambda piece: piece.label):
         if is_unnamed(label):

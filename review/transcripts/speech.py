@@ -121,7 +121,7 @@ def _job(record: Any) -> Dialogue:
 
 
 def _pieces(parts: Sequence[_Part]) -> list[Utterance]:
-    """Where each speaker has a channel of their own, the channel is the label."""
+    """The parts as utterances. Where each speaker has a channel, the channel is the label."""
     has_channels = len({part.channel for part in parts} - {None}) > 1
     voices = {(part.channel, part.speaker) for part in parts if part.speaker and part.channel}
     is_clear = len({speaker for _, speaker in voices}) == len(voices)
@@ -143,7 +143,7 @@ def _in_seconds(pieces: Iterable[Utterance]) -> list[Utterance]:
 
 
 def _punctuated(parts: Iterable[_Part]) -> list[_Part]:
-    """Amazon makes an item of each punctuation mark, and others of each space."""
+    """Joins marks to words, as Amazon makes an item of each mark, and others of each space."""
     words: list[_Part] = []
     for part in parts:
         if part.type == "punctuation" and words:

@@ -54,7 +54,7 @@ class Split:
 
     @classmethod
     def at(cls, position: int, text: str, offset: int) -> Self | None:
-        """None unless there are words on both sides. The spaces between them go."""
+        """The split at an offset, or None without words on both sides. The spaces between go."""
         first, second = text[:offset].rstrip(), text[offset:].lstrip()
         if not (first and second):
             return None
@@ -73,7 +73,7 @@ class Split:
         )
 
     def move(self, place: Place) -> Place:
-        """What lies across the cut goes to the side that has more of it."""
+        """Moves a place. What lies across the cut goes to the side that has more of it."""
         if place.position != self.position:
             return place._replace(position=self.heirs(place.position)[0])
         begin, stop = place.span or (0, self.length)
@@ -102,7 +102,7 @@ class Join:
         return cls(position, len(first), len(gap_between(first, second)), len(second))
 
     def apply(self, first: Utterance, second: Utterance) -> Utterance:
-        """The first gives the speaker. An emptied turn gives nothing, not even its time."""
+        """Joins the turns under the first's speaker. An emptied one gives not even its time."""
         if not (first.text and second.text):
             return first if first.text else second
         words, offset = list(first.words), self.first + self.gap
@@ -119,7 +119,7 @@ class Join:
         )
 
     def move(self, place: Place) -> Place:
-        """What was on a whole turn is now on that turn's words."""
+        """Moves a place. What was on a whole turn is now on that turn's words."""
         offset = self.first + self.gap
         match place.position - self.position:
             case 0:
@@ -165,7 +165,7 @@ def _place(position: int, span: Span, length: int) -> Place:
 
 
 def _words_within(words: tuple[Word, ...], begin: int, stop: int) -> tuple[Word, ...]:
-    """Counted from `begin`. One that is cut keeps its share of the time."""
+    """The words in a span, counted from `begin`. One that is cut keeps its share of the time."""
 
     def time_at(word: Word, offset: int) -> float:
         share = (offset - word.begin) / (word.stop - word.begin)

@@ -66,7 +66,7 @@ def _type(record: object) -> object:
 
 
 def _reader(record: dict[str, object]) -> Callable[[object], Dialogue] | None:
-    """A single segment of a recording has `words` too, but it is a turn and not a session."""
+    """Picks a record's reader. A recording's single segment has `words` too, but is a turn."""
     keys = {key for key, value in record.items() if isinstance(value, list | dict)}
     if "start" in record and keys == {"words"}:
         return None

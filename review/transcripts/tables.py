@@ -48,7 +48,7 @@ class Table:
 def tabulate(
     lines: Iterable[tuple[int, Iterable[str]]], *, name: str = "", header_first: bool = False
 ) -> Table:
-    """Find the header among numbered rows of cells. Titles above it are left out."""
+    """Finds the header among numbered rows of cells. Titles above it are left out."""
     rows: list[TableRow] = []
     width = 0
     for line, cells in lines:

@@ -67,7 +67,7 @@ def _spelled(text: str) -> float:
 
 
 def seconds(text: str) -> float | None:
-    """Read `75.5`, `1:15.5`, `00:01:15,500` or `9:59 AM`; None for anything else."""
+    """Reads `75.5`, `1:15.5`, `00:01:15,500` or `9:59 AM`; None for anything else."""
     if not (match := _OFFSET.fullmatch(text)):
         return None
     digits, *meridiem = re.split(" ?(?=[ap])", match[1].lower())
@@ -84,7 +84,7 @@ def without_times(words: str) -> tuple[str, float | None]:
 
 
 def in_order(turns: Sequence[Utterance]) -> tuple[Sequence[Utterance], list[str]]:
-    """ELAN writes all of one speaker's turns and then the next's. Sorts those, with a warning."""
+    """Sorts turns by time, with a warning, where ELAN has written them speaker by speaker."""
     runs = [[turn.start for turn in run] for _, run in groupby(turns, lambda turn: turn.label)]
     is_grouped = len(runs) == len({turn.label for turn in turns})
     if not is_grouped or any(None in run for run in runs):
@@ -109,7 +109,7 @@ def from_the_start(utterances: Sequence[Utterance]) -> tuple[Utterance, ...]:
 
 
 def in_seconds(utterances: Sequence[Utterance]) -> tuple[Utterance, ...]:
-    """Whole numbers are milliseconds if, as seconds, a single letter would take ten to say."""
+    """Converts milliseconds, which whole numbers are if a letter would take ten seconds to say."""
     timed = [(u.start, u.end, len(u.text)) for u in utterances if u.start is not None and u.end]
     length = sum(end - start for start, end, _ in timed)
     if any(start % 1 or end % 1 for start, end, _ in timed) or length <= sum(

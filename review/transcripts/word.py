@@ -47,7 +47,7 @@ class _Block:
 
 
 def read(parts: Mapping[str, bytes]) -> Dialogue | Table:
-    """`parts` are the archive's entries that match `PARTS`. A line is a paragraph or a row."""
+    """Reads a Word file's entries that match `PARTS`. A line is a paragraph or a row."""
     limits.check_markup(b"".join(parts.values()))
     try:
         page = _Page({name: ElementTree.fromstring(xml) for name, xml in parts.items()})
@@ -140,7 +140,7 @@ def _count(element: Element | None, default: int) -> int:
 
 
 def _talk(blocks: Sequence[_Block]) -> Dialogue:
-    """A row without a header above it reads as a line with tabs."""
+    """Reads blocks as talk. A row without a header above it reads as a line with tabs."""
     lines = [
         (block.number, line)
         for block in blocks
@@ -159,7 +159,7 @@ def _is_header(block: _Block) -> bool:
 
 
 def _table(blocks: Sequence[_Block], header: _Block) -> Table:
-    """The turns outside the table become rows of it, in their places."""
+    """Reads blocks as a table. The turns outside it become rows of it, in their places."""
     names = [""] * header.width
     for text, columns in header.cells:
         names[columns.start] = text.strip()
@@ -205,7 +205,7 @@ def _outside(blocks: Sequence[_Block], *, can_hold: bool) -> Dialogue:
 
 
 def _placed(row: _Block, names: list[str], meanings: Columns) -> list[str]:
-    """A merged cell goes to the one of its columns that suits what it holds."""
+    """Spreads a row over the columns. A merged cell goes to the one that suits what it holds."""
     cells = [""] * len(names)
     for text, columns in row.cells:
         covered = {names[column]: column for column in columns if names[column]}

@@ -21,7 +21,7 @@ def tidy(text: str) -> str:
 
 
 def keyword(text: str) -> str:
-    """Reduce `Utterance_Text`, `utteranceText` and `Utterance text.` to `utterance text`."""
+    """Reduces `Utterance_Text`, `utteranceText` and `Utterance text.` to `utterance text`."""
     spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text))
     return " ".join(_WORD.findall(spaced.casefold()))
 

@@ -60,7 +60,7 @@ def _sheets(data: bytes) -> dict[str, list[tuple[int, list[str]]]]:
 
 
 def _rows(sheet: Any) -> list[tuple[int, list[str]]]:
-    """Without the empty cells, which formatting can extend to the sheet's far edges."""
+    """A sheet's rows without the empty cells, which formatting can extend to its far edges."""
     sheet.reset_dimensions()  # Some programs declare too few columns.
     rows, width = [], 0
     for number, values in enumerate(islice(sheet.values, _LAST_ROW), start=1):

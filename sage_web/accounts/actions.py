@@ -18,7 +18,7 @@ NEEDED_ROLES = {Role.RESEARCHER: "to manage its people", Role.SUPERVISOR: "to an
 
 
 def invitable_roles(member: Membership) -> list[Role]:
-    """A supervisor brings in their own trainees; any other role would widen their own access."""
+    """The roles that a member may invite. Any but a trainee would widen a supervisor's access."""
     return list(Role) if member.can(Permission.MANAGE_TEAM) else [Role.COUNSELOR]
 
 

@@ -4,5 +4,5 @@ from sage_web.accounts.models import User
 
 
 def address_of(user: User) -> str:
-    """Empty unless they have proved it theirs, by following a link that was sent to it."""
+    """A user's mail address, or nothing until they have followed a link that was sent to it."""
     return user.email if user.is_active else ""

@@ -13,7 +13,7 @@ ONE_READING = timedelta(minutes=10)
 
 
 def record(actor: Membership, action: str, target: models.Model, **details: object) -> None:
-    """Call inside the write's own transaction. `details` must not hold a transcript's text."""
+    """Adds an audit row, inside the write's own transaction. `details` must hold no transcript."""
     record_each(actor, action, [target], **details)
 
 
@@ -36,7 +36,7 @@ def record_each(
 
 
 def record_reading(actor: Membership, action: str, targets: Iterable[models.Model]) -> None:
-    """Once in `ONE_READING` for each target, since reading a page takes many requests."""
+    """Logs a reading once in `ONE_READING` for each target, since a page takes many requests."""
     unrecorded = {str(target.pk): target for target in targets}
     recent = AuditEvent.objects.filter(
         target_id__in=unrecorded, at__gt=timezone.now() - ONE_READING, actor=actor, action=action

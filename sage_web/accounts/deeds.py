@@ -36,7 +36,7 @@ class Deed:
 
 @cache
 def deeds() -> dict[str, Deed]:
-    """By action."""
+    """The wording of each audit action, by its name."""
     ours = (app for app in apps.get_app_configs() if not app.name.startswith("django."))
     found: dict[str, Deed] = {}
     for path in {path for app in ours for path in Path(app.path).rglob(WORDING)}:

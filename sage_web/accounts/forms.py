@@ -21,7 +21,7 @@ ROLE_LABELS = {
 
 class SignInForm(AuthenticationForm):
     def clean_username(self) -> str:
-        """The lockout counts by this name, so another spelling earns no more guesses."""
+        """Normalises the name, by which the lockout counts, so a respelling earns no guesses."""
         return User.stored_name(self.cleaned_data["username"])
 
 

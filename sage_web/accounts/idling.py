@@ -14,7 +14,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def renew_login(get_response: Handler) -> Handler:
-    """Opening a page or saving something counts as use. A page that polls by itself does not."""
+    """Renews a login when a page is opened or something is saved, but not when a page polls."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         is_use = request.method == "POST" or "text/html" in request.headers.get("Accept", "")

@@ -28,7 +28,7 @@ class SignInView(LoginView):
     form_class = SignInForm
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        """The password is right. allauth asks for any second factor, and then signs them in."""
+        """Passes a right password on to allauth, which asks for any second factor and signs in."""
         user, url = form.get_user(), self.get_success_url()
         if self.request.user.is_authenticated:
             logout(self.request)  # or allauth would take the earlier login for this one

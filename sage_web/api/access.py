@@ -18,7 +18,7 @@ RATE = 600  # requests a minute, for each token
 
 
 class TokenAuth(HttpBearer):
-    """A login's cookie counts for nothing here, so there is no request to forge."""
+    """Authenticates by token alone. Cookies count for nothing, so no request can be forged."""
 
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
         found = (

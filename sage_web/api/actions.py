@@ -37,7 +37,7 @@ def create_token(*, actor: Membership, name: str, days: int, is_read_only: bool)
 
 @transaction.atomic
 def revoke_token(*, actor: Membership, token: Token) -> None:
-    """One's own or, for whoever manages the team, anyone's."""
+    """Revokes one's own token or, for whoever manages the team, anyone's."""
     if token.member != actor:
         actor.require(Permission.MANAGE_TEAM)
     if token.member.team_id != actor.team_id:

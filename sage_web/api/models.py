@@ -17,7 +17,7 @@ class TokenQuerySet(models.QuerySet["Token"]):
 
 
 class Token(RandomIdModel):
-    """Only a hash of its secret is kept."""
+    """A member's key to the API. Only a hash of its secret is kept."""
 
     member = models.ForeignKey(Membership, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)

@@ -20,7 +20,7 @@ TEST_BODY = "This is a test from Sage. Risk alerts will arrive in the same way."
 
 
 def mark_all_read(*, actor: Membership, kind: Kind, up_to: datetime) -> None:
-    """What has arrived since the page was drawn stays new."""
+    """Marks news as read. What has arrived since the page was drawn stays new."""
     actor.notifications.filter(kind=kind.name, told_at__lte=up_to).update(unread_since=None)
 
 
@@ -42,7 +42,7 @@ def set_wait(*, actor: Membership, minutes: int) -> None:
 
 @transaction.atomic
 def set_webhook(*, actor: Membership, url: str) -> None:
-    """An empty address removes it."""
+    """Sets the team's webhook. An empty address removes it."""
     stored = _held_settings(actor)
     stored.webhook = url
     stored.save()
@@ -54,7 +54,7 @@ def set_webhook(*, actor: Membership, url: str) -> None:
 
 @transaction.atomic
 def send_test(*, actor: Membership) -> None:
-    """To the actor's own address and the team's webhook, where there are any."""
+    """Sends a test to the actor's own address and the team's webhook, where there are any."""
     actor.require(Permission.MANAGE_TEAM)
     test, team = Delivery.Purpose.TEST, actor.team
     queue_mail(

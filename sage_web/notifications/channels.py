@@ -28,11 +28,11 @@ HandOver = Callable[[str], object]  # takes the body
 
 
 class Undelivered(Exception):
-    """Another attempt may succeed."""
+    """A delivery failed, and another attempt may succeed."""
 
 
 class Refused(Undelivered):
-    """Another attempt would end in the same way."""
+    """A delivery failed, and another attempt would end in the same way."""
 
 
 @contextmanager

@@ -57,7 +57,7 @@ class WebhookForm(forms.Form):
     )
 
     def clean_url(self) -> str:
-        """The guard is asked here for a clear refusal, and again at every call."""
+        """Asks the address guard now, for a clear refusal. It is asked again at every call."""
         typed: str = self.cleaned_data["url"].strip("<>\"'“”")
         try:
             url = httpx2.URL(typed)

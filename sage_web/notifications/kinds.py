@@ -33,12 +33,12 @@ KINDS: dict[str, Kind] = {}
 
 
 def news(name: str, heading: str, *, row: str, rank: int) -> Callable[[Waiting], Kind]:
-    """Something to read. The page that shows it calls `mark_read`."""
+    """Declares something to read. The page that shows it calls `mark_read`."""
     return lambda waiting: _register(Kind(name, heading, row, rank, waiting, is_duty=False))
 
 
 def duty(name: str, heading: str, *, row: str, rank: int) -> Callable[[Waiting], Kind]:
-    """Something to do, which stays until it is done."""
+    """Declares something to do, which stays until it is done."""
     return lambda waiting: _register(Kind(name, heading, row, rank, waiting, is_duty=True))
 
 

@@ -73,7 +73,7 @@ class Delivery(RandomIdModel):
         WEBHOOK = "webhook"
 
     class Purpose(models.IntegerChoices):
-        """In the order in which they are sent."""
+        """What a delivery is for, in the order in which they are sent."""
 
         ALERT = 1, "Risk alert"
         ACCOUNT = 2, "Account mail"
@@ -124,12 +124,12 @@ class Delivery(RandomIdModel):
 
     @property
     def can_be_resent(self) -> bool:
-        """An alert cannot: it may have been taken since, and it goes to others by itself."""
+        """False of an alert, which may have been taken since, and goes to others by itself."""
         return self.purpose != self.Purpose.ALERT and timezone.now() < self.expires_at
 
     @property
     def body(self) -> str | None:
-        """None if another installation sealed it."""
+        """The message, or None if another installation sealed it."""
         return unseal(self.sealed_body, str(self.pk))
 
     @body.setter

@@ -46,7 +46,7 @@ def read_addresses(text: str) -> Pasted:
 
 
 def _plain(text: str) -> str:
-    """Without wide letters, invisible marks, curled apostrophes or the tails of mailto links."""
+    """The text without wide letters, invisible marks, curled apostrophes or mailto links' tails."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("‘", "'")
     text = "".join(character for character in text if unicodedata.category(character) != "Cf")
     return _MAIL_LINK_QUERY.sub("", text)

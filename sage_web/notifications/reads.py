@@ -42,7 +42,7 @@ def items(member: Membership, kind: Kind, shown: Iterable[Model]) -> list[Item]:
 
 
 def kinds_for(member: Membership) -> list[Kind]:
-    """In order, without the news of which the member has none."""
+    """The inbox's sections in order, without the news of which the member has none."""
     unread = set(member.notifications.unread().values_list("kind", flat=True).distinct())
     kinds = (kind for kind in KINDS.values() if kind.is_duty or kind.name in unread)
     return sorted(kinds, key=attrgetter("rank"))

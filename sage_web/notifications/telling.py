@@ -20,7 +20,7 @@ def notify(
     sender: Membership | None = None,
     since: datetime | None = None,
 ) -> None:
-    """Call inside the write's own transaction. Nobody is told of what they did themselves.
+    """Tells members, inside the write's own transaction. Nobody is told of their own deed.
 
     Telling someone again about the same row makes their one notification new again. `since` dates
     what is new, if that came a moment before this call.
@@ -40,7 +40,7 @@ def notify(
 
 
 def mark_read(member: Membership, *kinds: Kind, about: models.Model) -> None:
-    """Call before reading what the page shows, so that whatever arrives meanwhile stays new."""
+    """Marks news as read. Call it before the page reads, so what arrives meanwhile stays new."""
     names = [kind.name for kind in kinds]
     unread = member.notifications.unread().filter(kind__in=names, subject=about.pk)
     if unread.exists():  # on SQLite, even an update of nothing would wait for other writers

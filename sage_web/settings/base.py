@@ -1,5 +1,6 @@
 """The apps, the models, and the database and broker of one machine."""
 
+import gc
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import environ
 from sage_web.home import open_home, secret_key
 
 django_stubs_ext.monkeypatch()  # lets Django's generic classes take type arguments at run time
+gc.set_threshold(50_000)  # at Python's 700, collecting is a third of a large study's statistics
 env = environ.Env()
 
 SAGE_HOME = open_home()

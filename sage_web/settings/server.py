@@ -11,7 +11,7 @@ from sage_web.settings.base import env
 
 
 def _url(name: str, example: str, *schemes: str) -> str:
-    """Checked here, since a library's complaint would quote the password."""
+    """Reads and checks a URL setting here, since a library's complaint would quote the password."""
     if not (url := env.str(name, default="")):
         return ""
     with suppress(ValueError):

@@ -31,7 +31,7 @@ def require_second_factor(*, actor: Membership, required: bool) -> None:
 
 @transaction.atomic
 def reset_second_factor(user: User) -> bool:
-    """For whoever runs the server. Ends the user's logins, and returns whether they had one."""
+    """Removes a user's second factors and ends their logins. Returns whether they had one."""
     if not Authenticator.objects.filter(user=user).delete()[0]:
         return False
     for login in Login.objects.filter(expire_date__gt=timezone.now()):

@@ -72,5 +72,5 @@ def _mail_link(user: User, address: str) -> None:
 
 
 def _signer(user: User) -> signing.TimestampSigner:
-    """Its links are for this user alone, and end when their address or password changes."""
+    """Signs links for this user alone, which end when their address or password changes."""
     return signing.TimestampSigner(salt=f"address {user.pk} {user.email} {user.password}")

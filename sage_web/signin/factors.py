@@ -39,6 +39,6 @@ class FactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
 
 
 def _cipher() -> Fernet:
-    """From the secret key, which lies outside the database and which a restore brings back."""
+    """The cipher made from the secret key, which lies outside the database and is backed up."""
     key = salted_hmac("second factors", "", algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))

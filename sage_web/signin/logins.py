@@ -23,7 +23,7 @@ class LoginAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        """Only `join` makes accounts."""
+        """Refuses allauth's sign-up, since only `join` makes accounts."""
         return False
 
     def pre_authenticate(self, request: HttpRequest, **credentials: str) -> None:
@@ -38,7 +38,7 @@ class LoginAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return redirect("accounts:login")
 
     def is_reauthentication_required(self, **which: object) -> bool:
-        """Before any change to how someone signs in, unless they have only just done so."""
+        """True before any change to how someone signs in, unless they have only just done so."""
         age: float = time.time() - self.request.session.get(SIGNED_IN_KEY, 0)
         return age > settings.ACCOUNT_REAUTHENTICATION_TIMEOUT
 

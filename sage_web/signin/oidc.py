@@ -61,7 +61,7 @@ class Newcomer:
 
 class Provider(OpenIDConnectProvider):  # type: ignore[misc]
     def extract_uid(self, data: dict[str, Any]) -> str:
-        """A subject is unique only at its issuer, and an operator may change the issuer."""
+        """Joins issuer and subject, since a subject is unique only at its issuer."""
         identity = f"{self.app.settings['server_url']} {super().extract_uid(data)}"
         return hashlib.sha256(identity.encode()).hexdigest()
 
@@ -130,7 +130,7 @@ def come_back(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 
 def _reaching(view: Callable[..., HttpResponse], request: HttpRequest, name: str) -> HttpResponse:
-    """allauth's views do not expect a provider to be down when they fetch its configuration."""
+    """Calls one of allauth's views, which do not expect a provider to be down."""
     try:
         return view(request, name)
     except RequestException as error:
@@ -166,7 +166,7 @@ def _send_to_invitation(request: HttpRequest, sociallogin: SocialLogin) -> NoRet
 
 
 def _invitation_token(url: str) -> str:
-    """Empty unless this is an invitation's link."""
+    """The token of an invitation's link, or nothing for another address."""
     with suppress(Resolver404, ValueError):
         if (route := resolve(urlsplit(url).path)).view_name == "join":
             return str(route.kwargs["token"])

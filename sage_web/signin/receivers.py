@@ -56,7 +56,7 @@ def _codes_renewed(request: HttpRequest, user: User, **_: object) -> None:
 
 
 def _changed(request: HttpRequest, user: User, action: str, message: str) -> None:
-    """The login that changes the factors stays good. One that passed a removed factor ends."""
+    """Notes a change of factors. This login stays good; one that passed a removed factor ends."""
     request.session[PASSED_KEY] = factor_ids(user)
     report(user, action)
     messages.success(request, message)

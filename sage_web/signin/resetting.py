@@ -21,7 +21,7 @@ from sage_web.signin.actions import report
 
 
 class AskForm(PasswordResetForm):
-    """Django's, which passes over an account that has only single sign-on."""
+    """Django's reset form, which passes over an account that has only single sign-on."""
 
     def send_mail(
         self,

@@ -25,7 +25,7 @@ from sage_web.signin import addresses, oidc, resetting, views
 
 
 def _with_mail(view: View) -> View:
-    """Not there unless Sage has a mail server."""
+    """Hides a view unless Sage has a mail server."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:

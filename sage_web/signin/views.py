@@ -42,7 +42,7 @@ def second_factor(request: HttpRequest) -> HttpResponse:
 
 
 def _has_host_name(request: HttpRequest) -> bool:
-    """A browser ties a passkey to a name, and refuses a numeric address such as 127.0.0.1."""
+    """Whether the address is a name, since a browser refuses a passkey for a numeric one."""
     with suppress(ValueError):
         ip_address(split_domain_port(request.get_host())[0].strip("[]"))
         return False

@@ -76,7 +76,7 @@ def refused(request: HttpRequest, error: PermissionDenied) -> HttpResponse:
 
 
 def routes() -> Any:
-    """Each asks for a token in place of a login. The documentation holds no data, and is open."""
+    """The API's routes, which ask for a token. The documentation holds no data, and is open."""
     found = api.urls
     for route in found[0]:
         assert isinstance(route, URLPattern)

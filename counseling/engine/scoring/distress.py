@@ -15,7 +15,7 @@ class DistressScorer:
         return f"distress-{fingerprint('distress')}"
 
     def score(self, texts: Sequence[str]) -> list[float]:
-        """From 0 (at ease) to 1 (overwhelmed): the mean of a text's passages, by their length."""
+        """Rates texts from 0 (at ease) to 1 (overwhelmed): their passages' mean, by length."""
         cut = [passages(sentences(text)) for text in texts]
         every = [passage for parts in cut for passage in parts]
         levels = load_head("distress")(topic(every))[:, 0].clip(0, 1) if every else ()

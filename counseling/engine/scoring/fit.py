@@ -39,7 +39,7 @@ class Table:
 
 
 def encode(examples: Sequence[tuple[str, str]], stance_weight: float = 0) -> Table:
-    """The topic has unit length; the stance is standardized, then given this length beside it."""
+    """Encodes the examples: the topic at unit length, and the standardized stance at this one."""
     texts, labels = zip(*examples, strict=True)
     rows = topic(texts)
     scale = np.ones(rows.shape[1], dtype=np.float32)
@@ -62,7 +62,7 @@ def fit_distress(table: Table) -> Head:
 
 
 def fit_risk_topics(table: Table) -> Head:
-    """Each risk by itself, since a message can hold several."""
+    """Fits a head for each risk by itself, since a message can hold several."""
     model = OneVsRestClassifier(LogisticRegression(C=30, class_weight={0: 1, 1: 2}, max_iter=1000))
     model.fit(table.inputs, [[risk in label.split("+") for risk in Risk] for label in table.labels])
     return table.head(list(Risk), *model.estimators_)

@@ -39,7 +39,7 @@ def epoch(draws: random.Random, *, multilingual: bool) -> list[Labelled]:
 
 
 def _as_spoken(text: str, label: str, draws: random.Random) -> Labelled:
-    """With the stumbles of a transcript. A harmless one may break off, which is no omen."""
+    """Adds a transcript's stumbles to a text. A harmless one may break off, which is no omen."""
     words = text.split()
     if not any(_flags(label)) and len(words) > 6 and draws.random() < 0.5:
         start = draws.choice([0, draws.randrange(len(words) // 2)])
@@ -53,7 +53,7 @@ def _as_spoken(text: str, label: str, draws: random.Random) -> Labelled:
 
 
 def _buried(examples: list[Labelled], draws: random.Random) -> Iterator[Labelled]:
-    """Among harmless sentences, which must neither hide a risk nor add up to one."""
+    """Buries examples in harmless sentences, which must neither hide a risk nor add up to one."""
     harmless = [text for text, label in examples if not any(_flags(label))]
     for text, label in draws.sample(examples, round(BURIED_SHARE * len(examples))):
         parts = [text, *draws.sample(harmless, draws.randint(1, 2))]
@@ -61,7 +61,7 @@ def _buried(examples: list[Labelled], draws: random.Random) -> Iterator[Labelled
 
 
 def _pairs(draws: random.Random, multilingual: bool) -> Iterator[Labelled]:
-    """A "yes" discloses what was asked about. To a question about staying safe, a "no" does."""
+    """Pairs questions with answers. "Yes" discloses a risk, as does "no" to staying safe."""
     questions, answers = (
         [each for each in read_examples(task) if multilingual or is_english(each[0])]
         for task in ("questions", "answers")

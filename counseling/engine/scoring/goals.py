@@ -122,7 +122,7 @@ class Rule(NamedTuple):
 
 @cache
 def accepted_pairs(stage: Stage) -> NDArray[np.bool_]:
-    """A row for each kind of prompt and a column for each kind of reply."""
+    """The pairs that meet a stage's goal: kinds of prompt in rows, and of reply in columns."""
     prompts, replies = load_head("prompts").labels, load_head("replies").labels
     accepted = np.zeros((len(prompts), len(replies)), dtype=bool)
     for rule in stage.met_by:

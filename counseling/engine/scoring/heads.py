@@ -17,7 +17,7 @@ FOLDER = Path(__file__).parent / "weights"
 
 @dataclass(frozen=True)
 class Head:
-    """Linear in its scaled input."""
+    """A linear classifier over scaled encodings."""
 
     labels: tuple[str, ...]
     center: Rows

@@ -45,7 +45,7 @@ def _foreign(text: str) -> set[str]:
 
 
 def _is_chinese(sentence: str) -> bool:
-    """Japanese shares its characters, but hardly writes a sentence without kana."""
+    """Whether a sentence is Chinese. Japanese shares its characters, but nearly always has kana."""
     return bool(HAN.search(sentence)) and not KANA.search(sentence)
 
 

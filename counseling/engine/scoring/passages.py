@@ -40,7 +40,7 @@ def windows(parts: Sequence[str]) -> list[str]:
 
 
 def _pieces(sentence: str) -> list[str]:
-    """A run-on sentence comes in overlapping pieces, so that each phrase is whole in one."""
+    """Cuts a run-on sentence into overlapping pieces, so that each phrase is whole in one."""
     if len(sentence) <= PASSAGE_LENGTH:
         return [sentence]
     lines = textwrap.wrap(sentence, PASSAGE_LENGTH // 4)

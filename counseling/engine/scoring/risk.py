@@ -122,7 +122,7 @@ def answered(question: str, answer: str) -> str:
 
 
 def evidence(passages: Sequence[Passage]) -> Rows:
-    """A row of logits for each, and a column for each risk."""
+    """A row of logits for each passage, and a column for each risk."""
     texts = [passage.text for passage in passages]
     logits = FIRST.logits(texts)
     doubtful = [n for n, row in enumerate(logits) if row.max() > DOUBT and is_english(texts[n])]

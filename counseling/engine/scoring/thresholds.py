@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Thresholds:
-    """With no version and no stages, the scorer's threshold holds everywhere."""
+    """A calibration's threshold for each stage. With none, the scorer's own holds everywhere."""
 
     version: str = ""
     by_stage: Mapping[int, float] = field(default_factory=dict, hash=False)

@@ -73,7 +73,7 @@ class Classifier(nn.Module):
         save_file({name: weight.detach().half() for name, weight in self.trained.items()}, file)
 
     def load(self, file: Path) -> None:
-        """For use alone: it can no longer be trained."""
+        """Loads trained adapters, for use alone: the classifier can no longer be trained."""
         stored = load_file(file)
         for name, weight in self.trained.items():
             weight.data.copy_(stored[name])
@@ -84,7 +84,7 @@ class Classifier(nn.Module):
     def fit(
         self, epochs: Sequence[Sequence[Example]], emphasis: float, report: Callable[[str], None]
     ) -> None:
-        """Each epoch has its own examples. A missed label costs `emphasis` times a false one."""
+        """Trains on each epoch's examples. A missed label costs `emphasis` times a false one."""
         draws = random.Random(0)
         batches = [batch for examples in epochs for batch in _batches(examples, draws)]
         adapters = [weight for name, weight in self.trained.items() if not name.startswith("head")]

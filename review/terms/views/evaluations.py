@@ -29,7 +29,7 @@ from sage_web.saving import background_save, changes_in, saved
 @require_safe
 @requires(Permission.VIEW_SESSIONS)
 def show(request: HttpRequest, member: Membership, enrolment_id: UUID) -> HttpResponse:
-    """The draft to those who write it, and what has been signed to all who follow the trainee."""
+    """Shows the draft to those who write it, and what is signed to all who follow the trainee."""
     enrolment = find_enrolment(member, enrolment_id)
     evaluation, writes = evaluation_of(enrolment), evaluating.writes(member, enrolment)
     if evaluation.state == State.DRAFT:

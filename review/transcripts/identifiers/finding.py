@@ -88,7 +88,7 @@ class _Reading:
         return runs
 
     def _trimmed(self, run: list[Tag], kind: Kind) -> list[Tag]:
-        """Reduce `my aunt Ana's` to `Ana`."""
+        """Reduces `my aunt Ana's` to `Ana`."""
         classes = vocabulary().classes
         before = classes.title | classes.relation if kind == "Person" else frozenset()
 

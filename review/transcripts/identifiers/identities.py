@@ -13,7 +13,7 @@ _Parts = frozenset[str]
 
 
 def bare_name(label: str) -> str:
-    """Reduce `Dr. Ana (she/her)`, `Ana's iPhone 12` and `iPad de Ana` to `Ana`."""
+    """Reduces `Dr. Ana (she/her)`, `Ana's iPhone 12` and `iPad de Ana` to `Ana`."""
     return _around_a_name().sub("", re.split(r"[(（]", label)[0]).strip(" .,-'’\n")
 
 

@@ -20,7 +20,7 @@ PLACEHOLDER = re.compile(r"\[([A-Z][a-z]+) (\d{1,9})\]")
 
 
 class Mention(NamedTuple):
-    """`text[begin:stop]` is an identifier. It holds no copy of the text."""
+    """Marks `text[begin:stop]` as an identifier. It holds no copy of the text."""
 
     begin: int
     stop: int

@@ -29,7 +29,7 @@ _ROUND = re.compile(r"[1-9]\d{0,2}[05]?00|.*\b(?:hundred|thousand)")
 
 
 def _is_code(text: str) -> bool:
-    """Three digits, written or spoken, or two and some letters. Not a round amount."""
+    """Whether it has three digits, written or spoken, or two and letters, and is not round."""
     tokens = _TOKEN.findall(text)
     spoken = sum(bool(_SPOKEN.fullmatch(t)) + 2 * bool(_SPOKEN_PAIR.fullmatch(t)) for t in tokens)
     is_one_number = bool(re.fullmatch(r"\w+ty[ -]\w+", text) or _ROUND.fullmatch(text))
@@ -53,7 +53,7 @@ def _is_spelling(text: str) -> bool:
 
 
 def _is_coined(text: str) -> bool:
-    """Not just an English word, with or without a number: `mossygirl`, but not `session_12`."""
+    """Whether a name is made up, as `mossygirl` is, and `session_12` is not."""
     return not is_ordinary(text.rstrip("0123456789_"))
 
 
@@ -72,7 +72,7 @@ _CHECKS: dict[Check, Callable[[str], bool]] = {
 
 
 class Pattern(Record):
-    """`rules.toml` explains the fields."""
+    """A kind of identifier and how to find it. `rules.toml` explains the fields."""
 
     pattern: str
     check: Check | None = None
@@ -136,7 +136,7 @@ class Rules(Record):
 
 
 def _any_word(words: frozenset[str]) -> str:
-    """Grouped by first letter, which spares the matcher most of a long list."""
+    """A pattern for any of the words, grouped by first letter to spare the matcher most of them."""
     endings: dict[str, list[str]] = {}
     for word in sorted(words, key=lambda word: (-len(word), word)):
         endings.setdefault(word[0], []).append(re.escape(word[1:]))

@@ -58,7 +58,7 @@ def only_one() -> Iterator[None]:
 
 @contextmanager
 def _workers() -> Iterator[None]:
-    """One for each queue, started again if it dies. Each ends when its input closes, with us."""
+    """Runs a worker for each queue, again if it dies. Each ends with us, as its input closes."""
     stopping = threading.Event()
     running: dict[str, subprocess.Popen[bytes]] = {}
 

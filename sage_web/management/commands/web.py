@@ -1,5 +1,6 @@
 """`sage web`: one web process, of which a server can run several."""
 
+import gc
 import os
 import signal
 import socket
@@ -14,8 +15,8 @@ from django.db.migrations.executor import MigrationExecutor
 
 from counseling.chat.consumer import MAX_FRAME_BYTES
 from counseling.chat.responder import resume_chats
-from counseling.models.chats import HEARTBEAT
 from sage_web.jobs.repeating import repeat
+from sage_web.leases import HEARTBEAT
 
 HOST = "127.0.0.1"
 
@@ -54,6 +55,8 @@ def serve(listener: socket.socket) -> None:
         ws_max_size=MAX_FRAME_BYTES,
         timeout_graceful_shutdown=3,
     )
+    config.load()
+    gc.freeze()  # or each full collection would stop a request to go through all of Django
     # uvicorn raises the signal that stopped it again, once it has shut down.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

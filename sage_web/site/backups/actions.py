@@ -78,7 +78,7 @@ def _decrypted(path: Path, passphrase: str, *, beside: Path) -> Path:
 
 @contextmanager
 def _scratch_file() -> Iterator[Path]:
-    """Removed even if the command is told to stop, which by default would skip all clearing up."""
+    """A scratch file that is removed even on a signal to stop, which would skip all clearing up."""
 
     def stop(number: int, frame: object) -> None:
         raise SystemExit(128 + number)

@@ -18,7 +18,7 @@ FORMAT = b"Sage backup, format 1\n"
 def packing(
     path: Path, database: Path, secret_key: str, passphrase: str | None = None
 ) -> Iterator[ZipFile]:
-    """The block may add files. The backup appears when it ends."""
+    """Writes a backup, to which the block may add files. It appears when the block ends."""
     with (
         written_whole(path) as file,
         nullcontext(file) if passphrase is None else encrypting(file, passphrase) as target,

@@ -13,7 +13,7 @@ BATCH = 500  # rows
 
 
 def applied_migrations(alias: str) -> list[tuple[str, str]]:
-    """Raises `BackupError` if this release does not know them all."""
+    """A database's migrations. Raises `BackupError` if this release does not know them all."""
     loader = MigrationLoader(connections[alias])
     squashed = {key for migration in loader.replacements.values() for key in migration.replaces}
     if set(loader.applied_migrations) - set(loader.disk_migrations) - squashed:
@@ -22,7 +22,7 @@ def applied_migrations(alias: str) -> list[tuple[str, str]]:
 
 
 def copy_rows(source: str, target: str) -> None:
-    """In place of the target's own, such as the content types that migrating gave other ids."""
+    """Copies all rows over the target's, such as content types that migrating gave other ids."""
     # The models as migrated, which may be older than the code's. They are ours to change.
     apps = MigrationLoader(None).project_state(applied_migrations(source)).apps
     stored = [
@@ -55,7 +55,7 @@ def _copy_table(model: type[models.Model], source: str, target: str) -> None:
 
 
 def _fit_to_postgresql(row: models.Model) -> None:
-    """SQLite stores text of any length, and with NUL in it."""
+    """Fits a row to PostgreSQL, since SQLite stores text of any length and with NUL in it."""
     for field in row._meta.concrete_fields:
         value = getattr(row, field.attname)
         if isinstance(field, models.CharField) and len(value or "") > (field.max_length or 10**9):
@@ -68,7 +68,7 @@ def _fit_to_postgresql(row: models.Model) -> None:
 
 
 def _without_nul(value: Any) -> Any:
-    """A zero-width space keeps its place, so that spans stay on their words."""
+    """Replaces each NUL with a zero-width space, so that spans stay on their words."""
     match value:
         case str():
             return value.replace("\0", "\ufeff")

@@ -29,7 +29,7 @@ def is_encrypted(path: Path) -> bool:
 
 @contextmanager
 def encrypting(file: IO[bytes], passphrase: str) -> Iterator[IO[bytes]]:
-    """What the block writes reaches the file encrypted, through a pipe."""
+    """Encrypts what the block writes, through a pipe."""
     key = Identity.generate()
     with ZipFile(file, "w") as envelope:
         envelope.writestr("format", FORMAT)

@@ -16,7 +16,7 @@ ZIP_DAMAGE = (BadZipFile, EOFError, KeyError, RuntimeError, ValueError, zlib.err
 
 
 class BackupError(CommandError):
-    """Nothing was changed."""
+    """A backup or restore failed, and nothing was changed."""
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def _ask(prompt: str) -> str:
 
 
 def _read(file: Path) -> str:
-    """No error names the file, in case the passphrase was typed in its place.
+    """Reads the passphrase. No error names the file, in case the passphrase was typed in its place.
 
     Nor is the encoding guessed: a wrong guess would make a passphrase that nobody can type.
     """
@@ -59,7 +59,7 @@ def _read(file: Path) -> str:
 
 
 def _tidy(text: str) -> str:
-    """The same on every keyboard and from every editor."""
+    """Normalises a passphrase, so that it is the same on every keyboard and from every editor."""
     passphrase = unicodedata.normalize("NFC", text).strip()
     if len(passphrase.splitlines()) != 1 or len(passphrase) > LONGEST or "\0" in passphrase:
         raise BackupError(f"A passphrase is one line of text, of at most {LONGEST:,} characters.")

@@ -87,7 +87,7 @@ def _path(pk: UUID) -> Path:
 
 
 def _remove(paths: set[Path]) -> None:
-    """Only files that Sage named, so that the folder can be a disk of its own."""
+    """Removes only files that Sage named, so that the folder can be a disk of its own."""
     for path in paths:
         if path.is_file() and re.match(r"\.?[0-9a-f-]{36}\b", path.name):
             path.unlink()

@@ -19,7 +19,7 @@ ALIAS = "snapshot"
 
 @contextmanager
 def opened(snapshot: Path, alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
-    """For this thread alone. As the default, so that no migration can reach the real database."""
+    """Opens a snapshot for this thread. As the default, it keeps migrations off the real one."""
     scratch = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": snapshot,
@@ -38,7 +38,7 @@ def opened(snapshot: Path, alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
 
 
 def take(snapshot: Path) -> None:
-    """Of one moment, and without holding up anyone's writes."""
+    """Copies the database as of one moment, without holding up anyone's writes."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(snapshot)])
@@ -65,7 +65,7 @@ def upgrade(snapshot: Path) -> None:
 
 
 def put_back(snapshot: Path) -> None:
-    """In one transaction, so a failure leaves the database as it was. Upgrade it first."""
+    """Restores an upgraded snapshot in one transaction, so that a failure changes nothing."""
     if connection.vendor == "sqlite":
         _overwrite_sqlite(snapshot)
     else:
@@ -91,7 +91,7 @@ def _overwrite_sqlite(snapshot: Path) -> None:
 
 
 def drop_tables() -> None:
-    """Those of Sage's apps, even as a later release has left them."""
+    """Drops the tables of Sage's apps, even as a later release has left them."""
     ours = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names(cursor):
