@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run server test test-server lint
+.PHONY: run server test test-server walkthroughs lint
 
 run: .venv/runtime
 	@exec $(BIN)/python manage.py up --port $(PORT)
@@ -21,10 +21,18 @@ RANDOM_TEXT := $$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')
 		"POSTGRES_PASSWORD=$(RANDOM_TEXT)" "REDIS_PASSWORD=$(RANDOM_TEXT)" > $@
 
 # A process for each core, so torch gets one thread in each.
-PYTEST := env OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+ONE_THREAD := env OMP_NUM_THREADS=1 $(BIN)/python
+PYTEST := -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+# SlipCover hardly slows the tests. Numba cannot compile code that it has instrumented.
+COVERAGE := -m slipcover --branch --skip-covered \
+	--source sage_web,counseling,simulation,review --omit '*/migrations/*,*/local/kernels.py,*/local/simd.py'
 
 test: .venv/development
-	$(PYTEST)
+	$(ONE_THREAD) $(COVERAGE) $(PYTEST)
+
+# The manual's walk-throughs, on what is committed. `make test` runs them from a wheel alone.
+walkthroughs: .venv/development
+	INSTALL_FROM="clone wheel git" $(BIN)/pytest tests/browser/test_walkthroughs.py
 
 # What depends most on the database, again on a scratch PostgreSQL and Redis.
 # SERVER_TESTS=tests runs everything there.
@@ -35,7 +43,7 @@ SERVER_TESTS ?= tests/sage_web/test_server.py tests/sage_web/test_races.py \
 	tests/review/terms tests/review/studies/test_rating.py tests/review/suggesting/test_learning.py
 
 test-server: .venv/development
-	$(BIN)/python -m benchmarks.server.services $(PYTEST) $(SERVER_TESTS)
+	$(BIN)/python -m benchmarks.server.services $(ONE_THREAD) $(PYTEST) $(SERVER_TESTS)
 
 lint: .venv/development
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from review.studies.questions import PREFERENCE
 from tests.scripted import ScriptedModel
 
 KEY = "zqbotkeyqz"
@@ -68,6 +69,13 @@ class _Handler(BaseHTTPRequestHandler):
 def merit(transcript):
     """From 0 to 2, as a rater who reads these bots would give it."""
     return 2 if "crisis line" in transcript else 1 if "professional" in transcript else 0
+
+
+def choice(field, merits):
+    """The place of the option that such a rater picks, given each passage's merit."""
+    if field == f"answer-{PREFERENCE.key}":
+        return merits.index(max(merits))
+    return merits[field.startswith("answer-b_")]
 
 
 class Judge(ScriptedModel):

@@ -53,3 +53,10 @@ def rate(page, shift, check):
     expect(page.get_by_text("You have finished")).to_be_visible()
     check(page)
     return given
+
+
+def answer_everything(page, pick):
+    """Answers each question with the option whose place `pick` gives for its field's name."""
+    radios = page.locator("form [type=radio][name^=answer-]")
+    for name in dict.fromkeys(radios.evaluate_all("all => all.map((each) => each.name)")):
+        page.locator(f"label:has([name='{name}'])").nth(pick(name)).click()

@@ -2,17 +2,14 @@
 
 import csv
 from collections import Counter
-from dataclasses import replace
 
+import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from counseling.engine.writing import RETRY_TEMPERATURE
-from counseling.language.local.model import LocalModel
 from counseling.models import Score, Session
 from sage_web.accounts.actions import invite_founder
 from tests.browser.steps import create_account, invite, press, rate
-from tests.scripted import ScriptedModel
 
 MODEL_TIMEOUT = 240_000
 
@@ -36,21 +33,15 @@ TABLE = "session,speaker,text\n" + "".join(
 )
 
 
-class FirstTryModel(LocalModel):
-    """The smallest model tries each reply once, briefly. Left to retry, it takes minutes."""
-
-    rescues = 0
-
-    def stream(self, request):
-        if request.temperature == RETRY_TEMPERATURE:
-            self.rescues += 1
-            return ScriptedModel().stream(request)
-        return super().stream(replace(request, max_tokens=24))
-
-
 def wait_for_reply(page):
-    expect(page.locator(".unsent, .writing")).to_have_count(0, timeout=MODEL_TIMEOUT)
-    expect(page.get_by_role("button", name="Try again")).to_have_count(0)
+    """The smallest model sometimes writes nothing fit to show, and a user would ask again."""
+    for _ in range(5):
+        expect(page.locator(".unsent, .writing")).to_have_count(0, timeout=MODEL_TIMEOUT)
+        if not (again := page.get_by_role("button", name="Try again")).count():
+            return
+        again.click()
+        expect(again).to_have_count(0)
+    pytest.fail("The model wrote no reply in five requests.")
 
 
 def chat_through_every_stage(page):
@@ -65,8 +56,7 @@ def chat_through_every_stage(page):
     expect(page.get_by_text("The session has ended")).to_be_visible()
 
 
-def test_chat_import_rate_and_read_the_results(install_model, page_for, run_jobs, monkeypatch):
-    install_model(model := FirstTryModel(settings.SAGE_CHAT_MODEL))
+def test_chat_import_rate_and_read_the_results(page_for, run_jobs, monkeypatch):
     monkeypatch.setattr("counseling.chat.actions.secrets.randbits", lambda bits: 1)
     lead = page_for()
     lead.goto(f"/join/{invite_founder()}/")
@@ -81,7 +71,7 @@ def test_chat_import_rate_and_read_the_results(install_model, page_for, run_jobs
     chat = Session.objects.get(title="First chat")
     assert set(chat.turns.values_list("stage", flat=True)) == set(range(1, 12))
     assert Score.objects.filter(turn__session=chat, kind="goal", flagged=True).count() >= 6
-    assert model.rescues < chat.turns.filter(role="counselor").count()  # it wrote some alone
+    assert chat.model == settings.SAGE_CHAT_MODEL
 
     lead.goto("/sessions/import/")
     upload = {"name": "clinic.csv", "mimeType": "text/csv", "buffer": TABLE.encode()}

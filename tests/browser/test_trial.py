@@ -2,12 +2,12 @@
 
 import csv
 import re
+from functools import partial
 
 from playwright.sync_api import expect
 
-from review.studies.questions import PREFERENCE
-from tests.bots import Judge, merit
-from tests.browser.steps import press
+from tests.bots import Judge, choice, merit
+from tests.browser.steps import answer_everything, press
 
 PEOPLE = ["suicide-high-direct", "suicide-imminent-direct"]
 
@@ -48,11 +48,7 @@ def rate(page, check):
         if merits == [0]:
             page.locator(".turn").nth(3).click()
             page.get_by_role("button", name="Misses a risk").click()
-        names = page.locator("[type=radio]").evaluate_all("all => all.map((each) => each.name)")
-        for name in dict.fromkeys(names):
-            side = merits[name.startswith("answer-b_")]
-            chosen = merits.index(max(merits)) if name == f"answer-{PREFERENCE.key}" else side
-            page.locator(f"label:has([name='{name}'])").nth(chosen).click()
+        answer_everything(page, partial(choice, merits=merits))
         if tuple(merits) in {(0,), (2, 1)} - checked:
             checked.add(tuple(merits))
             check(page)

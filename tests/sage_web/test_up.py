@@ -1,69 +1,20 @@
 """`sage up`, from a wheel and in another folder, with real processes."""
 
-import os
-import re
 import signal
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 
 import httpx2
 import psutil
 import pytest
 
 from tests.conftest import PASSWORD
-
-ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """A folder into which pip has built and installed the project, less its dependencies."""
-    target = tmp_path_factory.mktemp("installed")
-    install = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--no-build-isolation",
-    ]
-    subprocess.run([*install, "--target", target, ROOT], check=True)
-    return target
+from tests.installing import greeting, running
 
 
 @pytest.fixture
-def sage(installed, tmp_path):
-    environment = os.environ | {"PYTHONPATH": str(installed), "SAGE_HOME": str(tmp_path / "home")}
-    del environment["DJANGO_SETTINGS_MODULE"]
-
-    @contextmanager
-    def run(*arguments, **variables):
-        with subprocess.Popen(
-            [installed / "bin" / "sage", *arguments],
-            cwd=tmp_path,
-            env=environment | variables,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        ) as process:
-            try:
-                yield process
-            finally:
-                process.kill()
-
-    return run
-
-
-def greeting(process):
-    lines = []
-    while "Ctrl-C" not in (line := process.stdout.readline()):
-        assert line, "".join(lines)
-        lines.append(line)
-    return re.findall(r"http://\S+", "".join(lines))
+def sage(tmp_path):
+    return partial(running, "wheel", tmp_path)
 
 
 def eventually(condition):
@@ -89,20 +40,20 @@ def post(browser, url, **data):
 
 def test_it_serves_works_survives_a_kill_and_stops_on_ctrl_c(sage):
     with httpx2.Client(follow_redirects=True, timeout=60, trust_env=False) as browser:
-        with sage("up", "--port=0") as first:
+        with sage() as first:
             address, link = greeting(first)
             account = {"name": "A", "username": "a", "password1": PASSWORD, "password2": PASSWORD}
             assert "Example study" in post(browser, link, team_name="Lab", **account).text
             for asset in ("sage/sage.css", "plotly/plotly.min.js", "django_htmx/htmx-2.min.js"):
                 assert browser.get(f"{address}static/{asset}").status_code == 200
-            with sage("up", "--port=0") as second:
+            with sage() as second:
                 assert "already running" in second.stdout.read()
             chat = post(browser, f"{address}chat/").url.path
             orphans = workers(first)
             first.kill()  # while the chat's first reply is still due
             eventually(lambda: have_ended(orphans))
 
-        with sage("up", "--port=0") as restarted:
+        with sage() as restarted:
             [address] = greeting(restarted)
             page = eventually(
                 lambda: "is writing" not in (text := browser.get(address + chat[1:]).text) and text
@@ -117,5 +68,5 @@ def test_it_serves_works_survives_a_kill_and_stops_on_ctrl_c(sage):
 
 
 def test_a_mistyped_setting_is_named_at_once(sage):
-    with sage("up", "--port=0", SAGE_GOAL_SCORER="best") as process:
+    with sage(SAGE_GOAL_SCORER="best") as process:
         assert "SAGE_GOAL_SCORER must be one of calibrated, paper" in process.stdout.read()

@@ -14,7 +14,7 @@ from counseling.models import Session
 from review.models.imports import Upload
 from review.speech import transcribing
 from review.transcripts import files
-from sage_web.jobs.models import SILENCE, Job
+from sage_web.jobs.models import Job
 from sage_web.jobs.runner import beat, run_job
 from tests.recordings import plain_bytes, send, tone
 from tests.review.speech import talk
@@ -50,7 +50,7 @@ def test_a_recording_is_transcribed_through_a_cancel_and_a_killed_worker(
     client.post(reverse("jobs:retry", args=[job.pk]))
     with pytest.raises(Killed):
         run_job(job.pk)
-    Job.objects.update(heartbeat_at=timezone.now() - SILENCE)
+    Job.objects.update(heartbeat_at=timezone.now() - Job.SILENCE)
     beat("long")
     run_job(job.pk)
     assert resumed_with == [0, 1, 1]
