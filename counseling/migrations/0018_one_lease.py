@@ -1,5 +1,9 @@
+from datetime import UTC, datetime
+
 import django.utils.timezone
 from django.db import migrations, models
+
+NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Migration(migrations.Migration):
@@ -8,9 +12,9 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        # The first fills the empty ones with a fixed time, so one backup always upgrades alike.
+        migrations.AlterField("chat", "heartbeat_at", models.DateTimeField(default=NEVER)),
         migrations.AlterField(
-            model_name="chat",
-            name="heartbeat_at",
-            field=models.DateTimeField(default=django.utils.timezone.now),
+            "chat", "heartbeat_at", models.DateTimeField(default=django.utils.timezone.now)
         ),
     ]

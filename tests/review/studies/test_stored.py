@@ -127,6 +127,7 @@ def test_stored_drafts_catch_up_and_open_studies_stop_showing_a_telling_context(
     Session.objects.filter(scheme="naive").update(context="The simulated client was told: …")
     Part.objects.update(items_drawn=0)
     opened.parts.get().items.get(number=2).delete()
+    opened.raters.recount()
     for step in ("follow_newest_instruments", "hide_telling_contexts", "count_items"):
         migrate(getattr(MIGRATION, step))
     assert (draft.parts.get().instrument, draft.parts.get().title) == (new, "Reworded")
