@@ -16,56 +16,64 @@ from review.models.annotations import Annotation
 from review.models.judging import ModelRating
 from review.models.studies import Adjudication, Assignment, Item, Rating
 from review.studies.questions import asked
+from review.transcripts.fields import rewrite_fields
 from sage_web.accounts.models import Membership
 
 
 @dataclass(frozen=True)
 class Copy:
-    """One field of one row. With `keys`, its value is JSON, and the texts are under those keys."""
+    """One field of one row. With `keys`, its value is JSON, and the texts are under those keys.
+
+    Of a file's own `fields`, every name and every value counts, even a number.
+    """
 
     row: Model
     field: str
     place: str  # what the preview calls it; empty where the viewer may not read it
     keys: Sequence[str] = ()
 
-    def texts(self) -> Iterator[str]:
-        def walk(value: object) -> Iterator[str]:
-            if isinstance(value, dict):
-                value = [value.get(key) for key in self.keys]
-            if isinstance(value, list):
-                yield from (text for each in value for text in walk(each))
-            elif value and isinstance(value, str):
-                yield value
+    def texts(self) -> list[str]:
+        found: list[str] = []
 
-        return walk(getattr(self.row, self.field))
+        def note(text: str) -> str:
+            found.append(text)
+            return text
+
+        self._changed(note)
+        return found
 
     def rewrite(self, change: Callable[[str], str]) -> None:
-        def walk(value: object) -> object:
-            if isinstance(value, dict):
-                return value | {key: walk(value[key]) for key in self.keys if key in value}
-            if isinstance(value, list):
-                return list(map(walk, value))
-            return change(value) if value and isinstance(value, str) else value
-
-        stored = getattr(self.row, self.field)
-        if (value := walk(stored)) != stored:
+        if (value := self._changed(change)) != getattr(self.row, self.field):
             limit = getattr(self.row._meta.get_field(self.field), "max_length", None)
             row = type(self.row)._base_manager.filter(pk=self.row.pk)
             row.update(**{self.field: value[:limit] if isinstance(value, str) else value})
 
+    def _changed(self, change: Callable[[str], str]) -> object:
+        def walk(value: object, name: str) -> object:
+            if isinstance(value, dict) and name == "fields":
+                return rewrite_fields(value, change)
+            if isinstance(value, dict):
+                return value | {key: walk(value[key], key) for key in self.keys if key in value}
+            if isinstance(value, list):
+                return [walk(each, name) for each in value]
+            return change(value) if value and isinstance(value, str) else value
+
+        return walk(getattr(self.row, self.field), self.field)
+
 
 def copies_in(viewer: Membership, session: Session) -> Iterator[Copy]:
     """Every copy of the session's words outside its turns. A transaction locks the typed ones."""
-    details = {"title": "Title", "context": "About the case"}
-    for field, place in (details | {"client_label": "Client", "experiment_label": "Run"}).items():
-        yield Copy(session, field, place)
-    yield Copy(session, "fields", "A field of the session", list(session.fields))
+    yield Copy(session, "title", "Title")
+    yield Copy(session, "context", "About the case")
+    yield Copy(session, "client_label", "Client")
+    yield Copy(session, "experiment_label", "Run")
+    yield Copy(session, "fields", "A field of the session")
     if session.case:
         yield Copy(session.case, "label", "Case label, in all of its sessions")
     for turn in session.turns.all():
         yield Copy(turn, "speaker", "Speaker’s label")
         yield Copy(turn, "intention", f"Turn {turn.position}")
-        yield Copy(turn, "fields", f"A field of turn {turn.position}", list(turn.fields))
+        yield Copy(turn, "fields", f"A field of turn {turn.position}")
     yield from _in_annotations(viewer, session)
     for correction in session.corrections.all():
         for field in ("before", "after", "placeholder"):

@@ -1,7 +1,7 @@
 """What else a file says of a conversation or a turn: an id, a persona, a judge's score."""
 
 import math
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import islice
 
 from counseling.engine.utterances import FIELD_NAME, FIELD_TEXT, MAX_FIELDS, Fields, FieldValue
@@ -37,6 +37,24 @@ def _flattened(value: object, name: str) -> Iterator[tuple[str, FieldValue]]:
             yield name, text
         elif isinstance(value, int | float) and abs(value) < 1e300:
             yield name, value
+
+
+def rewrite_fields(
+    fields: Fields,
+    change: Callable[[str], str],
+    *,
+    only: Callable[[FieldValue], bool] = lambda value: True,
+) -> dict[str, FieldValue]:
+    """Applies `change` to each name and value. A number stays one unless its digits change."""
+    rewritten: dict[str, FieldValue] = {}
+    for old_name, value in fields.items():
+        name, number = change(old_name)[:FIELD_NAME], 1
+        while name != old_name and (name in fields or name in rewritten):  # or one would be lost
+            number += 1
+            name = f"{change(old_name)[: FIELD_NAME - 4]} {number}"
+        text = change(str(value)) if only(value) else str(value)
+        rewritten[name] = value if text == str(value) else text
+    return rewritten
 
 
 def named(fields: Fields, *names: str) -> str:

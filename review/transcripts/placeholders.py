@@ -11,6 +11,7 @@ from typing import Literal, get_args
 from counseling.engine.dialogue import Dialogue
 from counseling.engine.utterances import Fields, Note, Utterance
 from review.transcripts.edits import Edit, Edits
+from review.transcripts.fields import rewrite_fields
 from review.transcripts.identifiers import Kind, Mention, find
 from review.transcripts.identifiers.identities import bare_name, number_identities
 from review.transcripts.identifiers.mentions import PLACEHOLDER
@@ -58,7 +59,7 @@ class Proposal:
 
 
 def texts(transcripts: Iterable[Dialogue]) -> Iterator[str]:
-    """Every piece of free text, which is everything that `Replacer` changes."""
+    """Every piece of free text to search. `Replacer` changes these, and the names of fields."""
     for transcript in transcripts:
         for utterance in transcript.turns:
             yield from (utterance.text, utterance.label, *_texts_in(utterance.fields))
@@ -186,7 +187,7 @@ class Replacer:
             title=self.text(transcript.title),
             case_label=self.text(transcript.case_label),
             context=self.text(transcript.context),
-            fields=self._fields(transcript.fields),
+            fields=rewrite_fields(transcript.fields, self.text, only=_could_identify),
         )
 
     def edits(self, text: str) -> Edits:
@@ -209,12 +210,8 @@ class Replacer:
             label=self.text(utterance.label),
             annotations=tuple(self._note(note, edits) for note in utterance.annotations),
             words=edits.words(utterance.words),
-            fields=self._fields(utterance.fields),
+            fields=rewrite_fields(utterance.fields, self.text, only=_could_identify),
         )
-
-    def _fields(self, fields: Fields) -> Fields:
-        new = {k: self.text(str(value)) for k, value in fields.items() if _could_identify(value)}
-        return {**fields, **{k: text for k, text in new.items() if text != str(fields[k])}}
 
     def _note(self, note: Note, edits: Edits) -> Note:
         return replace(

@@ -69,6 +69,23 @@ def test_the_preview_tells_the_name_from_the_word_and_each_use_can_be_changed(
     assert Session.objects.get(pk=session.pk).title == "[Person 2], week 2"
 
 
+def test_a_field_is_reached_though_it_is_a_number_or_the_name_is_its_name(session, redacting):
+    fields = {"phone": 4155550132, "score": 0.5, "role.Ana": "client", "role.ANA": "client"}
+    Session.objects.filter(pk=session.pk).update(fields=fields)
+    session.turns.filter(position=1).update(fields={"caller": 4155550132.0, "seen": True})
+
+    redacting("4155550132", placeholder="Phone")[1]()
+    redacting("Ana")[1]()
+
+    assert Session.objects.get(pk=session.pk).fields == {
+        "phone": "[Phone]",
+        "score": 0.5,
+        "role.[Person 1]": "client",
+        "role.[Person 1] 2": "client",
+    }
+    assert session.turns.get(position=1).fields == {"caller": "[Phone].0", "seen": True}
+
+
 @pytest.fixture
 def named_everywhere(session, supervisor, researcher, expert, tab):
     """The name, in each spelling and in each place that the session's words can reach."""

@@ -112,3 +112,9 @@ def test_fields_are_searched_and_changed_even_where_they_are_numbers():
     proposals = propose({"Ana": "Person", "4155550132": "Person"}, list(texts([transcript])))
     changed = Replacer(proposals)(transcript).fields
     assert [name for name in fields if changed[name] != fields[name]] == ["by", "phone"]
+
+
+def test_an_identifier_is_replaced_in_the_name_of_a_field():
+    transcript = Dialogue(turns=(Utterance(None, "Ana is here"),), fields={"roles.Ana": "client"})
+    changed = Replacer(propose({"Ana": "Person"}, list(texts([transcript]))))(transcript)
+    assert changed.fields == {"roles.[Person 1]": "client"}
