@@ -66,7 +66,7 @@ def texts(transcripts: Iterable[Dialogue]) -> Iterator[str]:
             for note in utterance.annotations:
                 yield from (note.text, note.code, *(reply.text for reply in note.replies))
         yield from (transcript.title, transcript.case_label, transcript.context)
-        yield from _texts_in(transcript.fields)
+        yield from (transcript.client, transcript.experiment, *_texts_in(transcript.fields))
 
 
 def _texts_in(fields: Fields) -> Iterator[str]:
@@ -187,6 +187,8 @@ class Replacer:
             title=self.text(transcript.title),
             case_label=self.text(transcript.case_label),
             context=self.text(transcript.context),
+            client=self.text(transcript.client),
+            experiment=self.text(transcript.experiment),
             fields=rewrite_fields(transcript.fields, self.text, only=_could_identify),
         )
 

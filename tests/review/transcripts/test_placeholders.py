@@ -118,3 +118,9 @@ def test_an_identifier_is_replaced_in_the_name_of_a_field():
     transcript = Dialogue(turns=(Utterance(None, "Ana is here"),), fields={"roles.Ana": "client"})
     changed = Replacer(propose({"Ana": "Person"}, list(texts([transcript]))))(transcript)
     assert changed.fields == {"roles.[Person 1]": "client"}
+
+
+def test_the_client_and_the_experiment_that_a_line_names_are_searched_and_changed():
+    transcript = Dialogue(client="Ana Ruiz", experiment="Pilot with Ana")
+    changed = Replacer(propose({"Ana Ruiz": "Person"}, list(texts([transcript]))))(transcript)
+    assert (changed.client, changed.experiment) == ("[Person 1]", "Pilot with [Person 1]")
