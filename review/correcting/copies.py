@@ -77,7 +77,7 @@ def copies_in(viewer: Membership, session: Session) -> Iterator[Copy]:
     yield from _in_annotations(viewer, session)
     for correction in session.corrections.all():
         for field in ("before", "after", "placeholder"):
-            yield Copy(correction, field, "History", ("text", "speaker", "intention"))
+            yield Copy(correction, field, "History", ("text", "speaker", "intention", "fields"))
     for score in _held(session.assessments.select_related("instrument")):
         yield Copy(score, "answers", "", _text_keys(score.instrument.definition))
     for request in _held(session.review_requests.all()):

@@ -63,7 +63,7 @@ class Editor:
     def split(self, turn: Turn, offset: int, halves: Sequence[Snapshot] = ()) -> Turn | None:
         """Returns the new turn, or None where one side would have no words.
 
-        `halves` are the turns that it was joined from, whose speakers and times then return.
+        `halves` are the turns that it was joined from, whose speakers, times and fields return.
         """
         if (step := Split.at(turn.position, turn.text, offset)) is None:
             return None
@@ -71,12 +71,12 @@ class Editor:
         if self.session.turns.count() >= SESSION_TURNS:
             raise ValidationError(f"A session has at most {SESSION_TURNS:,} turns.")
         before, whole = _places(turn), _snapshot(turn)
-        second = Turn(session=self.session, position=turn.position + 1, **_fields(whole))
+        second = Turn(session=self.session, position=turn.position + 1, **_spoken_columns(whole))
         turn.transition = ""  # which comes after the last of its words
         for half, spoken in zip((turn, second), step.apply(_spoken(turn)), strict=True):
             _put(half, spoken)
         for half, earlier in zip((turn, second), halves, strict=False):
-            vars(half).update(_fields(earlier))
+            vars(half).update(_spoken_columns(earlier), fields=earlier.get("fields", half.fields))
         self._shift(after=turn.position, by=1)
         self._save(turn, second)
         self._take([step], before, [turn, second])
@@ -88,7 +88,7 @@ class Editor:
     def join(self, first: Turn, second: Turn) -> None:
         """Joins two turns into one of the first's speaker."""
         self._require_open(first, second)
-        before = [_snapshot(first), _snapshot(second)]
+        before = _before_merging(first, second)
         first.transition = second.transition or first.transition
         self._merge(first, second, keep=first)
         self.log(Kind.JOIN, before, [_snapshot(first)])
@@ -100,7 +100,7 @@ class Editor:
         if (neighbour := beside.first()) is None:
             raise ValidationError("This is the session’s only turn.")
         first, second = sorted((turn, neighbour), key=lambda each: each.position)
-        before = [_snapshot(first), _snapshot(second)]
+        before = _before_merging(first, second)
         self._merge(first, second, keep=neighbour, removing=True)
         self.log(Kind.REMOVAL, before, [_snapshot(neighbour)])
 
@@ -235,5 +235,10 @@ def _snapshot(turn: Turn) -> Snapshot:
     return _voice_snapshot(turn) | {name: getattr(turn, name) for name in ("text", *_SPOKEN)}
 
 
-def _fields(snapshot: Snapshot) -> dict[str, Any]:
+def _before_merging(*turns: Turn) -> list[Snapshot]:
+    """Snapshots with the file's own fields, since the merged turn keeps those of only one."""
+    return [_snapshot(turn) | {"fields": turn.fields} for turn in turns]
+
+
+def _spoken_columns(snapshot: Snapshot) -> dict[str, Any]:
     return {name: snapshot[name] for name in _SPOKEN}

@@ -228,3 +228,19 @@ def test_a_page_that_was_open_cannot_bring_the_name_back(
     ):
         assert (answer.status_code, "has been redacted since" in answer.text) == (400, True)
     assert texts()[3] == "Okay, [Person 1] knew."
+
+
+def test_the_fields_of_a_joined_turn_come_back_with_it_and_without_the_name(
+    session, tab, take_back, redacting
+):
+    session.turns.filter(position=1).update(fields={"judge": "Warm"})
+    session.turns.filter(position=2).update(fields={"judge": f"{NAME} is at risk"})
+    tab().join(2)
+    redacting(NAME)[1]()
+
+    take_back(session.corrections.get(kind="join"))
+
+    assert [turn.fields for turn in session.turns.all()[:2]] == [
+        {"judge": "Warm"},
+        {"judge": "[Person 1] is at risk"},
+    ]
