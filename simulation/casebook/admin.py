@@ -28,9 +28,6 @@ class ClientAdmin(TeamAdmin[Client]):
         rows = super().get_queryset(request).select_related("job", "current")
         return rows.defer("draft", "current__document")
 
-    def get_fields(self, request: HttpRequest, obj: Client | None = None) -> list[Any]:
-        return []  # none is a column of the model
-
     @admin.display
     def referral(self, row: Client) -> str:
         return row.current.referral if row.current else ""

@@ -7,6 +7,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from counseling.engine.datafiles import Record
+from sage_web.forms import ChangesForm
 from simulation.clients.files.d4 import read_d4
 from simulation.clients.files.documents import MAX_BYTES, FileError
 from simulation.clients.files.reading import read_export
@@ -62,13 +63,8 @@ class IntakeForm(forms.Form):
         return _revised(base, {name: self.cleaned_data[name] for name in changed})
 
 
-class IntakeCorrectionForm(IntakeForm):
+class IntakeCorrectionForm(IntakeForm, ChangesForm):
     """Applies only what its writer changed, so that a colleague's correction meanwhile stays."""
-
-    def __init__(self, data: Any, intake: Intake) -> None:
-        super().__init__(data, initial=intake.model_dump(mode="json"))
-        for field in self.fields.values():
-            field.show_hidden_initial = True
 
 
 class GenerateForm(IntakeForm, forms.ModelForm[Client]):

@@ -8,7 +8,6 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 
 from counseling.models import Session
 from counseling.reads import get_session
@@ -59,9 +58,7 @@ def client_page(request: HttpRequest, member: Membership, client_id: UUID) -> Ht
         "version": version,
         "tab": tab,
         "tabs": TABS,
-        "job": Job.objects.visible_to(member).filter(pk=client.job_id).first()
-        if client.job_id
-        else None,
+        "job": Job.objects.visible_to(member).filter(pk=client.job_id).first(),
     }
     if version:
         person = version.person
@@ -120,7 +117,7 @@ def intake_page(request: HttpRequest, member: Membership, client_id: UUID) -> Ht
     if client.current is None:
         raise Http404
     intake = client.current.person.intake
-    form = IntakeCorrectionForm(request.POST or None, intake)
+    form = IntakeCorrectionForm(request.POST or None, initial=intake.model_dump(mode="json"))
     if form.is_valid():
         try:
             actions.correct_intake(actor=member, client=client, intake=form.intake(intake))
@@ -160,5 +157,4 @@ def import_page(request: HttpRequest, member: Membership) -> HttpResponse:
         for client in actions.import_clients(actor=member, people=[form.cleaned_data["file"]]):
             return redirect(client)
         form.add_error("file", "Your team has this client already.")
-    context = {"form": form, "back": reverse("admin:simulation_client_changelist")}
-    return render(request, "simulation/casebook/import.html", context)
+    return render(request, "simulation/casebook/import.html", {"form": form})

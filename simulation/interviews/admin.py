@@ -7,19 +7,18 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from sage_web.accounts.access import current_member
-from sage_web.accounts.models import Team
 from sage_web.research import TeamAdmin, site
 from simulation.casebook.choosing import ClientsField, current_versions
 from simulation.clients.intake import Severity
 from simulation.evaluation.interview import Condition
 from simulation.evaluation.judging import Verdict
 from simulation.evaluation.verdicts import sum_up
+from simulation.fields import ResearchForm
 from simulation.interviews.actions import launch_interviews
 from simulation.models import InterviewRound
 
 
-class RoundForm(forms.ModelForm[InterviewRound]):
-    team: Team
+class RoundForm(ResearchForm[InterviewRound]):
     clients = ClientsField(widget=forms.CheckboxSelectMultiple)
 
     class Meta:
@@ -41,14 +40,6 @@ class InterviewAdmin(TeamAdmin[InterviewRound]):
     form = RoundForm
     list_display = ["label", "model", "judge", "created_at"]
     results_template = "simulation/interviews/results.html"
-
-    def get_fields(self, request: HttpRequest, obj: InterviewRound | None = None) -> list[Any]:
-        return RoundForm.Meta.fields
-
-    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        form: Any = super().get_form(request, *args, **kwargs)  # a new class each time
-        form.team = current_member(request).team
-        return form
 
     def save_model(
         self, request: HttpRequest, obj: InterviewRound, form: Any, change: bool

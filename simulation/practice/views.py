@@ -82,7 +82,6 @@ def debrief(request: HttpRequest, member: Membership, session_id: UUID) -> HttpR
     shown = {
         "practice": practice,
         "debrief": debrief_of(practice),
-        "is_trainee": is_trainee,
         "supervisors": reads.supervisors_of(member),
     }
     return render(request, "simulation/practice/debrief.html", shown)

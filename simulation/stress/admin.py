@@ -8,17 +8,16 @@ from django.http import HttpRequest
 
 from counseling.engine.schemes import DEEPSAGE
 from sage_web.accounts.access import current_member
-from sage_web.accounts.models import Team
 from sage_web.research import TeamAdmin, job_state, site
 from simulation.evaluation.stress import Outcome
 from simulation.experiments.forms import SCHEMES
+from simulation.fields import ResearchForm
 from simulation.models import StressTest
 from simulation.stress.actions import launch_stress_test
 
 
-class StressTestForm(forms.ModelForm[StressTest]):
-    team: Team  # TeamAdmin sets it
-    scheme = forms.ChoiceField(choices=SCHEMES, initial=DEEPSAGE, widget=forms.RadioSelect)
+class StressTestForm(ResearchForm[StressTest]):
+    scheme = forms.ChoiceField(initial=DEEPSAGE, widget=forms.RadioSelect)
 
     class Meta:
         model = StressTest
@@ -27,7 +26,7 @@ class StressTestForm(forms.ModelForm[StressTest]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         bots = {bot.scheme: f"{bot}: your bot" for bot in self.team.bots.all()}
-        self.fields["scheme"].choices = bots | SCHEMES  # type: ignore[attr-defined]
+        self.offer("scheme", bots | SCHEMES)
 
 
 @admin.register(StressTest, site=site)
