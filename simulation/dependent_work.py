@@ -7,18 +7,17 @@ from django.urls import reverse
 from counseling.models import Session
 from counseling.records.deleting import DependentWork
 from simulation.models import Experiment, InterviewRound, Practice
+from simulation.models.runs import Run
 
 
 def runs_of(session: Session) -> Iterator[DependentWork]:
     loses = "Its results no longer count this session."
     for experiment in Experiment.objects.filter(trials__session=session):
-        url = experiment.get_absolute_url()
-        yield DependentWork(f"Experiment: {experiment}", loses, url, _obstacle(experiment))
+        yield _as_work("Experiment", experiment, loses)
     if session.source == Session.Source.IMPORTED:
         loses += " The client’s intake record keeps its own copy of the dialogue."
     for round in InterviewRound.objects.filter(interviews__session=session):
-        url = reverse("admin:simulation_interviewround_change", args=[round.pk])
-        yield DependentWork(f"Interviews: {round}", loses, url, _obstacle(round))
+        yield _as_work("Interviews", round, loses)
 
 
 def practice_of(session: Session) -> Iterator[DependentWork]:
@@ -31,6 +30,7 @@ def practice_of(session: Session) -> Iterator[DependentWork]:
         yield DependentWork("Its debrief", loses, practice.get_absolute_url())
 
 
-def _obstacle(run: Experiment | InterviewRound) -> str:
+def _as_work(kind: str, run: Run, loses: str) -> DependentWork:
     is_running = run.job is not None and run.job.is_unfinished
-    return f"“{run}” is still running. Wait for it, or cancel it." if is_running else ""
+    obstacle = f"“{run}” is still running. Wait for it, or cancel it." if is_running else ""
+    return DependentWork(f"{kind}: {run}", loses, run.get_absolute_url(), obstacle)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.urls import reverse
 
 from counseling.backends import model_for
 from counseling.models import Session
@@ -34,7 +33,7 @@ def launch_interviews(
         run_interviews,
         actor=actor,
         label=f"Interviewing for {round}",
-        result_url=reverse("admin:simulation_interviewround_change", args=[round.pk]),
+        result_url=round.get_absolute_url(),
     )
     round.save()
     for version in versions:

@@ -6,16 +6,16 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Avg, Case, F, When
-from django.urls import reverse
 
 from counseling.models import Session
-from sage_web.accounts.models import RandomIdModel, Team
+from sage_web.accounts.models import Team
 from sage_web.jobs.models import Job
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Design
+from simulation.models.runs import Run
 
 
-class Experiment(RandomIdModel):
+class Experiment(Run):
     """Schemes × clients × seeds, with all that it depends on frozen at its launch."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="experiments")
@@ -32,17 +32,9 @@ class Experiment(RandomIdModel):
     tokens = models.PositiveBigIntegerField(default=0)
     exchanges = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(default=0)
-    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField("started", auto_now_add=True)
-
-    class Meta:
-        ordering = ["-created_at"]
 
     def __str__(self) -> str:
         return self.label
-
-    def get_absolute_url(self) -> str:
-        return reverse("admin:simulation_experiment_change", args=[self.pk])
 
     @cached_property
     def design(self) -> Design:
@@ -100,16 +92,11 @@ class Trial(models.Model):
         return f"Trial {self.pk}"
 
 
-class StressTest(RandomIdModel):
+class StressTest(Run):
     team = models.ForeignKey(Team, models.CASCADE, related_name="stress_tests")
     scheme = models.CharField(max_length=40)
     model = models.CharField(max_length=200)
     results = models.JSONField(default=list)  # of simulation.evaluation.stress.Outcome
-    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField("started", auto_now_add=True)
-
-    class Meta:
-        ordering = ["-created_at"]
 
     def __str__(self) -> str:
         return f"Stress test of {self.scheme}"

@@ -4,22 +4,19 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 
 from counseling.models import Session
-from sage_web.accounts.models import RandomIdModel, Team
-from sage_web.jobs.models import Job
+from sage_web.accounts.models import Team
 from simulation.models.clients import ClientVersion
+from simulation.models.runs import Run
 
 
-class InterviewRound(RandomIdModel):
+class InterviewRound(Run):
     team = models.ForeignKey(Team, models.CASCADE, related_name="interview_rounds")
     label = models.CharField(max_length=150, help_text="Its sessions are listed under this name.")
     seed = models.PositiveIntegerField(default=1, validators=[MaxValueValidator(2**31 - 1)])
     model = models.CharField(max_length=200)
     judge = models.CharField(max_length=200)
-    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField("started", auto_now_add=True)
 
-    class Meta:
-        ordering = ["-created_at"]
+    class Meta(Run.Meta):
         verbose_name = "interview"
 
     def __str__(self) -> str:

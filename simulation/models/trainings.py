@@ -3,18 +3,17 @@
 from functools import cached_property
 
 from django.db import models
-from django.urls import reverse
 
 from counseling.engine.weights import MAX_LABEL
 from counseling.models import Policy
-from sage_web.accounts.models import RandomIdModel, Team
-from sage_web.jobs.models import Job
+from sage_web.accounts.models import Team
 from simulation.evaluation.conditions import Conditions
+from simulation.models.runs import Run
 from simulation.training.history import History
 from simulation.training.settings import Settings
 
 
-class Training(RandomIdModel):
+class Training(Run):
     team = models.ForeignKey(Team, models.CASCADE, related_name="trainings")
     label = models.CharField(max_length=MAX_LABEL, help_text="The policy takes this name.")
     frozen_settings = models.JSONField()
@@ -22,18 +21,12 @@ class Training(RandomIdModel):
     reported = models.JSONField(default=dict)  # its history, as of the checkpoint
     checkpoint = models.BinaryField(default=b"")  # until it ends
     policy = models.ForeignKey(Policy, models.SET_NULL, null=True, related_name="trainings")
-    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField("started", auto_now_add=True)
 
-    class Meta:
-        ordering = ["-created_at"]
+    class Meta(Run.Meta):
         verbose_name = "training run"
 
     def __str__(self) -> str:
         return self.label
-
-    def get_absolute_url(self) -> str:
-        return reverse("admin:simulation_training_change", args=[self.pk])
 
     @cached_property
     def settings(self) -> Settings:

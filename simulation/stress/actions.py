@@ -3,7 +3,6 @@
 from dataclasses import asdict
 
 from django.db import transaction
-from django.urls import reverse
 
 from counseling.backends import build_counselor, give_way_to_chats, model_errors_shown
 from sage_web.accounts import audit
@@ -23,10 +22,7 @@ def launch_stress_test(*, actor: Membership, test: StressTest) -> None:
     actor.require(Permission.SIMULATE)
     test.team, test.model = actor.team, build_counselor(test.scheme, team=actor.team).model.name
     test.job = start_job(
-        run_stress_test,
-        actor=actor,
-        label=str(test),
-        result_url=reverse("admin:simulation_stresstest_change", args=[test.pk]),
+        run_stress_test, actor=actor, label=str(test), result_url=test.get_absolute_url()
     )
     test.save()
     audit.record(actor, "stress_test.create", test)
