@@ -12,7 +12,7 @@ from pydantic import AliasPath, BaseModel, BeforeValidator, Field, FiniteFloat
 
 from simulation.clients import parts
 from simulation.clients.files import unused
-from simulation.clients.files.documents import FileError, parse, shaped
+from simulation.clients.files.documents import parse, shaped
 from simulation.clients.intake import Intake
 from simulation.clients.person import Making, Person, Recipe
 from simulation.clients.stages import LifeStage
@@ -188,10 +188,7 @@ def _load(shape: type[T], path: Path) -> T:
 
 
 def _document(path: Path) -> object:
-    try:
-        return parse(path.read_bytes(), str(path))
-    except OSError as error:
-        raise FileError(f"{path}: {error.strerror}.") from None
+    return parse(path.read_bytes(), str(path))
 
 
 class _Space:

@@ -38,10 +38,7 @@ def read_clients(path: Path, report: Callable[[str], object] = _log.warning) -> 
     files = sorted(path.glob("*.json")) if path.is_dir() else [path]
     if not files:
         raise FileError(f"{path} holds no {PORTRAIT} and no exported client.")
-    try:
-        return [read_export(file.read_bytes(), str(file)) for file in files]
-    except OSError as error:
-        raise FileError(f"{error.filename}: {error.strerror}.") from None
+    return [read_export(file.read_bytes(), str(file)) for file in files]
 
 
 @cache

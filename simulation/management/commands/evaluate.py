@@ -21,7 +21,7 @@ from simulation.evaluation.tables import FILES, comparison_rows, summary_rows
 from simulation.evaluation.usage import Usage
 from simulation.experiments.actions import store_experiment
 from simulation.experiments.loop import run
-from simulation.folders.commands import FolderCommand, require_clients
+from simulation.folders.commands import FolderCommand
 from simulation.folders.folder import RECORD, Folder, require_same
 from simulation.folders.records import POLICY, EvaluationRecord
 from simulation.folders.sessions import InFolder
@@ -125,7 +125,7 @@ class Command(FolderCommand):
             require_same(folder, begun.design, asked)
         else:
             design = _new_design(chosen)
-            require_clients(design.clients, self.team)
+            self.require_clients(design.clients)
             for policy in policies:
                 policy.check()
             conditions = current_conditions(design.scorer, self.team)

@@ -6,30 +6,29 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any, get_args
 
-import pydantic
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.utils.text import slugify
 
 from counseling.backends import model_for
 from counseling.language.chat import ChatModel
-from counseling.language.hub import ModelError
 from counseling.models.team_models import ModelRole
-from sage_web.accounts.commands import acting_member, add_team_arguments
-from sage_web.accounts.roles import Permission
+from sage_web.accounts.commands import add_team_arguments
+from sage_web.home import written_whole
 from simulation.casebook.actions import import_clients
 from simulation.casebook.storing import memory_embedder
 from simulation.clients.editing import another_round
 from simulation.clients.files.d4 import read_d4
-from simulation.clients.files.documents import FileError, parse, shaped
+from simulation.clients.files.documents import parse, shaped
 from simulation.clients.files.reading import read_export, write_export
 from simulation.clients.generation.plan import make_plan
 from simulation.clients.generation.writer import Writer, failure_report
 from simulation.clients.intake import Intake, load_intakes
 from simulation.clients.person import Person, Recipe, Size
 from simulation.clients.vectors import Vectors
+from simulation.commands import SimulationCommand
 
 
-class Command(BaseCommand):
+class Command(SimulationCommand):
     help = (
         "Write each client to a file, and print a JSON line about them. Run it again to go on "
         "from where it stopped. With --team, also store them."
@@ -48,26 +47,20 @@ class Command(BaseCommand):
         add_team_arguments(parser)
 
     def handle(self, *, team: str | None, user: str | None, out: Path, **options: Any) -> None:
-        actor = acting_member(team, user, Permission.SIMULATE) if team else None
-        try:
-            recipe = Recipe(
-                size=options["size"],
-                seed=options["seed"],
-                language=options["language"].capitalize(),
-            )
-            files = {out / f"{slugify(i.id, True)}.json": i for i in _intakes(**options)}
-            out.mkdir(parents=True, exist_ok=True)
-            invented = not any(intake.dialogue for intake in files.values())
-            model = model_for(actor.team if actor else None, ModelRole.GENERATOR, invented=invented)
-            drafts = {file: _resume(file, intake, recipe) for file, intake in files.items()}
-            people = self._write(model, drafts, recipe)
-        except pydantic.ValidationError as error:
-            first = error.errors()[0]
-            raise CommandError(f"--{first['loc'][0]}: {first['msg']}.") from error
-        except (FileError, ModelError, OSError) as error:
-            raise CommandError(str(error)) from error
-        if actor:
-            import_clients(actor=actor, people=[person for person in people if person.nodes])
+        self.act_for(team, user)
+        recipe = Recipe(
+            size=options["size"],
+            seed=options["seed"],
+            language=options["language"].capitalize(),
+        )
+        files = {out / f"{slugify(i.id, True)}.json": i for i in _intakes(**options)}
+        out.mkdir(parents=True, exist_ok=True)
+        invented = not any(intake.dialogue for intake in files.values())
+        model = model_for(self.team, ModelRole.GENERATOR, invented=invented)
+        drafts = {file: _resume(file, intake, recipe) for file, intake in files.items()}
+        people = self._write(model, drafts, recipe)
+        if self.actor:
+            import_clients(actor=self.actor, people=[person for person in people if person.nodes])
         if failed := [failure_report(person) for person in people if person.making.failed]:
             raise CommandError(f"{' '.join(failed)} Run this again to try them afresh.")
 
@@ -76,11 +69,11 @@ class Command(BaseCommand):
         total, shown = sum(make_plan(person).part_count for person in people), -1
         writer = Writer(model, Vectors(memory_embedder(recipe.language)))
         for index, person in writer.write(people):
-            people[index], partial = person, files[index].with_suffix(".part")
-            partial.write_text(write_export(person), encoding="utf-8")
-            partial.replace(files[index])
+            people[index] = person
+            with written_whole(files[index]) as draft:
+                draft.write(write_export(person).encode())
             if (tenths := 10 * sum(len(p.parts) for p in people) // total) > shown:
-                self.stderr.write(f"{(shown := tenths) * 10}% of {total} parts", style_func=str)
+                self.report(f"{(shown := tenths) * 10}% of {total} parts")
         for file, person in zip(files, people, strict=True):
             line = {
                 "id": person.intake.id,

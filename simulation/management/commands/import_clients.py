@@ -2,20 +2,16 @@
 
 import json
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
-
-from sage_web.accounts.commands import acting_member, add_team_arguments
-from sage_web.accounts.roles import Permission
+from sage_web.accounts.commands import add_team_arguments
 from simulation.casebook.actions import import_clients
-from simulation.clients.files.documents import FileError
 from simulation.clients.files.reading import read_clients
+from simulation.commands import SimulationCommand
 
 
-class Command(BaseCommand):
+class Command(SimulationCommand):
     help = "Print a JSON line for each client. With --team, also store them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -26,12 +22,9 @@ class Command(BaseCommand):
     def handle(
         self, *, paths: list[Path], dry_run: bool, team: str | None, user: str | None, **_: Any
     ) -> None:
-        actor = acting_member(team, user, Permission.SIMULATE) if team and not dry_run else None
-        tell = partial(self.stderr.write, style_func=str)
-        try:
-            people = [person for path in paths for person in read_clients(path, tell)]
-        except FileError as error:
-            raise CommandError(str(error)) from error
+        if not dry_run:
+            self.act_for(team, user)
+        people = [person for path in paths for person in read_clients(path, self.report)]
         for person in people:
             line = {
                 "id": person.intake.id,
@@ -40,8 +33,8 @@ class Command(BaseCommand):
                 "broken_links": len(person.broken_links()),
             }
             self.stdout.write(json.dumps(line))
-        if actor:
-            added = len(import_clients(actor=actor, people=people))
-            tell(f"Stored {added}; the team had {len(people) - added} already.")
+        if self.actor:
+            added = len(import_clients(actor=self.actor, people=people))
+            self.report(f"Stored {added}; the team had {len(people) - added} already.")
         elif not dry_run:
-            tell("Nothing was stored. Give --team to store them.")
+            self.report("Nothing was stored. Give --team to store them.")

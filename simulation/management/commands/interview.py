@@ -7,25 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
 
 from counseling.backends import model_for
 from counseling.engine.dialogue import Dialogue
 from counseling.language.chat import ChatModel, at_once
-from counseling.language.hub import ModelError
 from counseling.models.team_models import ModelRole
 from simulation.casebook.storing import memory_embedder
-from simulation.clients.files.documents import FileError
 from simulation.clients.files.reading import load_examples, read_clients
 from simulation.clients.person import Person
 from simulation.clients.role import EcasClient
 from simulation.clients.vectors import Vectors
+from simulation.commands import SimulationCommand
 from simulation.evaluation.interview import Condition, Sitting, conditions, conduct
 from simulation.evaluation.judging import judge
 from simulation.evaluation.verdicts import sum_up
 
 
-class Command(BaseCommand):
+class Command(SimulationCommand):
     help = "Print a JSON line for each interview, and a last one that sums up each condition."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -36,17 +34,14 @@ class Command(BaseCommand):
 
     def handle(self, *, paths: list[Path], seed: int, **_: Any) -> None:
         player, rater = model_for(None, ModelRole.CLIENT), model_for(None, ModelRole.JUDGE)
-        try:
-            people = [p for path in paths for p in read_clients(path)] or load_examples().values()
-            sittings = [
-                s for n, person in enumerate(people) for s in _sittings(n, person, player, seed)
-            ]
-            for step, stepped in enumerate(conduct(sittings), 1):
-                sittings = stepped
-                self.stderr.write(f"Round {step} of questions", style_func=str)
-            verdicts = at_once(lambda sitting: judge(rater, sitting.dialogue), sittings)
-        except (FileError, ModelError) as error:
-            raise CommandError(str(error)) from error
+        people = [p for path in paths for p in read_clients(path)] or load_examples().values()
+        sittings = [
+            s for n, person in enumerate(people) for s in _sittings(n, person, player, seed)
+        ]
+        for step, stepped in enumerate(conduct(sittings), 1):
+            sittings = stepped
+            self.report(f"Round {step} of questions")
+        verdicts = at_once(lambda sitting: judge(rater, sitting.dialogue), sittings)
         judged = list(zip(sittings, verdicts, strict=True))
         for sitting, verdict in judged:
             turns = [

@@ -6,17 +6,17 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.template.loader import render_to_string
 
 from counseling.engine import weights
 from counseling.engine.schemes import DEEPSAGE, RANDOM
 from counseling.engine.weights import Card, Weights
 from counseling.policies import VERDICT
+from simulation.commands import SimulationCommand
 from simulation.evaluation.chance import against_chance, verdict
 from simulation.evaluation.results import MEASURES, Outcome, Results
 from simulation.evaluation.seeds import Split
-from simulation.folders.commands import problems_named
 from simulation.folders.folder import RECORD, Folder
 from simulation.folders.records import EvaluationRecord
 from simulation.training.settings import Settings
@@ -25,36 +25,35 @@ LENGTHS = ("logged_exchanges", "steps", "episodes", "failures")
 REPORTED = ("ssr", "exchanges", "forced_rate")
 
 
-class Command(BaseCommand):
+class Command(SimulationCommand):
     help = "Copy the policy of a finished test into the package, and write its model card."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("test", type=Path, help="a folder of `evaluate`: deepsage and random")
 
     def handle(self, *, test: Path, **options: Any) -> None:
-        with problems_named():
-            record, results = _tested(Folder(test))
-            policy = Weights.open(test / "policies" / "1.safetensors")
-            policy.check()
-            if not (contests := against_chance(results)):
-                raise CommandError(f"{test} has no pair of finished sessions.")
-            context = {
-                "policy": policy,
-                "contests": contests,
-                "verdict": verdict(contests),
-                "test": record.conditions.summary,
-                "results": results,
-                "summaries": [(s, [s.means[m] for m in REPORTED]) for s in results.summaries],
-                "comparisons": [
-                    (MEASURES[c.measure], c) for c in results.comparisons if c.measure in REPORTED
-                ],
-                "choices": _choices(results),
-                "training": _training(policy.card),
-            }
-            target = Folder(weights.SHIPPED.parent)
-            target.write("README.md", render_to_string("simulation/policies/card.md", context))
-            target.write(VERDICT, json.dumps({policy.name: context["verdict"]}) + "\n")
-            target.write(weights.SHIPPED.name, policy.data)
+        record, results = _tested(Folder(test))
+        policy = Weights.open(test / "policies" / "1.safetensors")
+        policy.check()
+        if not (contests := against_chance(results)):
+            raise CommandError(f"{test} has no pair of finished sessions.")
+        context = {
+            "policy": policy,
+            "contests": contests,
+            "verdict": verdict(contests),
+            "test": record.conditions.summary,
+            "results": results,
+            "summaries": [(s, [s.means[m] for m in REPORTED]) for s in results.summaries],
+            "comparisons": [
+                (MEASURES[c.measure], c) for c in results.comparisons if c.measure in REPORTED
+            ],
+            "choices": _choices(results),
+            "training": _training(policy.card),
+        }
+        target = Folder(weights.SHIPPED.parent)
+        target.write("README.md", render_to_string("simulation/policies/card.md", context))
+        target.write(VERDICT, json.dumps({policy.name: context["verdict"]}) + "\n")
+        target.write(weights.SHIPPED.name, policy.data)
         self.stdout.write(f"{policy.name} is chat’s default. It and its card are in {target.path}")
 
 

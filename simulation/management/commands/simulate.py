@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from counseling.engine.control import EXCHANGES
 from counseling.engine.dialogue import SCHEMA
@@ -16,16 +16,15 @@ from counseling.language.providers import load_providers
 from counseling.model_settings.forms import endpoint_address
 from counseling.model_settings.sources import Source
 from counseling.policies import chat_policy
-from sage_web.accounts.commands import acting_member, add_team_arguments
-from sage_web.accounts.roles import Permission
+from sage_web.accounts.commands import add_team_arguments
+from simulation.commands import SimulationCommand
 from simulation.evaluation.design import Design, PlayedBot
 from simulation.experiments.actions import store_experiment
 from simulation.experiments.loop import InMemory, run
-from simulation.folders.commands import problems_named, require_clients
 from simulation.simulator import ExperimentSimulator, current_conditions
 
 
-class Command(BaseCommand):
+class Command(SimulationCommand):
     help = "Print a JSON line for each simulated session. With --team, also store them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -50,23 +49,21 @@ class Command(BaseCommand):
         add_team_arguments(parser)
 
     def handle(self, *, scheme: str, team: str | None, user: str | None, **options: Any) -> None:
-        actor = acting_member(team, user, Permission.SIMULATE) if team else None
-        ours = actor.team if actor else None
-        require_clients(options["clients"], ours)
-        with problems_named(options):
-            chosen = {name: options[name] for name in Design.model_fields if name in options}
-            bots = _named_bot(options)
-            policy = chat_policy(ours) if takes_a_policy([scheme]) and not bots else None
-            policies = {policy.name: policy} if policy else {}
-            chosen |= {"bots": [*bots]} if bots else {"schemes": [scheme], "policies": [*policies]}
-            design = Design.model_validate(chosen)
-            conditions = current_conditions(design.scorer, ours)
-            sources = {bot.name: source for bot, source in bots.items()}
-            store = self._play(ExperimentSimulator(conditions, design, policies, ours, sources))
+        self.act_for(team, user)
+        self.require_clients(options["clients"])
+        chosen = {name: options[name] for name in Design.model_fields if name in options}
+        bots = _named_bot(options)
+        policy = chat_policy(self.team) if takes_a_policy([scheme]) and not bots else None
+        policies = {policy.name: policy} if policy else {}
+        chosen |= {"bots": [*bots]} if bots else {"schemes": [scheme], "policies": [*policies]}
+        design = Design.model_validate(chosen)
+        conditions = current_conditions(design.scorer, self.team)
+        sources = {bot.name: source for bot, source in bots.items()}
+        store = self._play(ExperimentSimulator(conditions, design, policies, self.team, sources))
         records = store.records
-        if actor:
+        if self.actor:
             store_experiment(
-                actor=actor,
+                actor=self.actor,
                 label=options["label"],
                 design=design,
                 conditions=conditions,
@@ -89,7 +86,7 @@ class Command(BaseCommand):
                 printed += 1
             done = sum(record.share_done for record in records) / len(records)
             if (progress := f"{done:.0%} done") != shown:
-                self.stderr.write(shown := progress, style_func=str)
+                self.report(shown := progress)
         return store
 
 

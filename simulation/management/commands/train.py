@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 
 from counseling.engine.protocol import load_protocol
 from counseling.engine.weights import MAX_LABEL
-from simulation.folders.commands import FolderCommand, require_clients
+from simulation.folders.commands import FolderCommand
 from simulation.folders.folder import RECORD, Folder, require_same
 from simulation.folders.logged import read_exchanges, read_prefixes
 from simulation.folders.records import POLICY, TrainingRecord
@@ -90,7 +90,7 @@ class Command(FolderCommand):
         if begun:
             require_same(folder, begun.settings, asked, "steps", "episodes")
         else:
-            require_clients(asked.clients, self.team)
+            self.require_clients(asked.clients)
         label = given.get("label") or (begun.label if begun else folder.path.resolve().name)
         conditions = begun.conditions if begun else current_conditions(asked.scorer, self.team)
         record = TrainingRecord(label=label[:MAX_LABEL], settings=asked, conditions=conditions)
