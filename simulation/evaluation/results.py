@@ -1,6 +1,6 @@
 """Sums up an experiment's sessions, and compares its arms."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +9,7 @@ from statistics import fmean, stdev
 from typing import Self
 
 from counseling.engine.dialogue import Dialogue
+from counseling.engine.intentions import load_intentions
 from counseling.engine.schemes import takes_a_policy
 from simulation.clients.at_risk import people_at_risk
 from simulation.clients.profiles import load_cast
@@ -169,12 +170,14 @@ class Results:
         return list(zip(*(_by_unit(group, values) for values in both), strict=True))
 
     @cached_property
-    def intentions(self) -> dict[tuple[str, str], dict[int, list[str]]]:
-        """The intentions that were chosen, by group and arm and then by stage."""
-        found: dict[tuple[str, str], dict[int, list[str]]] = {}
+    def intentions(self) -> dict[tuple[str, str], dict[int, dict[str, int]]]:
+        """How often each intention was chosen, by group and arm, then stage, then its name."""
+        names = [intention.name for intention in load_intentions()]
+        found = {}
         for cell in product(self.groups, [arm.label for arm in self.design.arms]):
-            for stage, name in sorted(pair for o in self._cells[cell] for pair in o.intentions):
-                found.setdefault(cell, {}).setdefault(stage, []).append(name)
+            if chosen := Counter(pair for o in self._cells[cell] for pair in o.intentions):
+                stages = sorted({stage for stage, _ in chosen})
+                found[cell] = {stage: {n: chosen[stage, n] for n in names} for stage in stages}
         return found
 
     def _values(self, group: str, arm: Arm, measure: str) -> dict[Place, float]:

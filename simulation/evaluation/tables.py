@@ -1,10 +1,8 @@
 """An experiment's results as tables, in CSV and LaTeX."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 
-from counseling.engine.intentions import load_intentions
 from counseling.textfiles import csv_text
 from simulation.evaluation.results import MEASURES, Comparison, Mean, Results
 
@@ -78,11 +76,10 @@ def session_rows(results: Results) -> list[ResultRow]:
 
 
 def intention_rows(results: Results) -> list[ResultRow]:
-    names = [intention.name for intention in load_intentions()]
     return [
-        {"group": group, "arm": arm, "stage": stage, **{n: Counter(chosen)[n] for n in names}}
+        {"group": group, "arm": arm, "stage": stage, **counts}
         for (group, arm), by_stage in results.intentions.items()
-        for stage, chosen in by_stage.items()
+        for stage, counts in by_stage.items()
     ]
 
 

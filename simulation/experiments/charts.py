@@ -1,11 +1,9 @@
 """An experiment's means with their intervals, and its heat maps of intentions."""
 
 import textwrap
-from collections import Counter
 from dataclasses import dataclass
 
 from counseling.engine.intentions import load_intentions
-from counseling.engine.protocol import load_protocol
 from simulation.charts import COLOURS, Chart, label
 from simulation.evaluation.results import MEASURES, Results
 
@@ -78,15 +76,4 @@ class HeatMap:
 
 
 def heat_maps(results: Results) -> list[HeatMap]:
-    return [
-        HeatMap(
-            group,
-            arm,
-            {
-                stage.number: {i.name: Counter(chosen)[i.name] for i in load_intentions()}
-                for stage in load_protocol().stages
-                if (chosen := by_stage.get(stage.number))
-            },
-        )
-        for (group, arm), by_stage in results.intentions.items()
-    ]
+    return [HeatMap(group, arm, counts) for (group, arm), counts in results.intentions.items()]
