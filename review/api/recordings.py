@@ -96,8 +96,7 @@ def send_piece(
     if len(piece) > receiving.PIECE:
         raise ValidationError(f"A piece can have {receiving.PIECE:,} bytes.")
     try:
-        if not found.session_id:  # or this repeats the last piece, whose answer was lost
-            receiving.append(actor=actor(request), recording=found, offset=offset, piece=piece)
+        receiving.append(actor=actor(request), recording=found, offset=offset, piece=piece)
     except receiving.DiskFullError:
         raise HttpError(507, limits.DISK_FULL) from None
     return found

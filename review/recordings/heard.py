@@ -11,7 +11,7 @@ from pathlib import Path
 from django.conf import settings
 
 from review.importing import drafts
-from review.importing.drafts import Draft, FileDraft, Sound
+from review.importing.drafts import Draft, FileDraft, SessionDraft, Sound
 from review.models.imports import Upload
 from review.recordings import keys
 from review.speech.models import Models
@@ -44,8 +44,8 @@ def write_transcript(upload: Upload, draft: Draft) -> None:
     transcript = assemble(load(upload, sound), sound.speakers).transcript
     with written_whole(drafts.file_path(upload, 0)) as file:
         file.write(json.dumps(to_line(transcript)).encode())
-    details = {n: old.details for file in draft.files.values() for n, old in file.sessions.items()}
-    sessions = {number: drafts.SessionDraft(details=kept) for number, kept in details.items()}
+    described = (each for file in draft.files.values() for each in file.sessions.items())
+    sessions = {number: SessionDraft(details=old.details) for number, old in described}
     draft.files = {0: FileDraft(name=sound.tracks[0].name, sessions=sessions)}
     sound.warnings = list(transcript.warnings)
 

@@ -54,10 +54,9 @@ def check_recording(job: Job) -> Steps:
                 raise JobError(f"{track.name}: {error}") from error
             recording.save(update_fields=["seconds", "content_type"])
         is_ready = _conversion(sound, tracks) is Conversion.NONE
+        sound.played = tracks[0].pk if is_ready else None
         with _editing(upload) as draft:
-            draft.sound = sound = sound.model_copy(
-                update={"played": tracks[0].pk if is_ready else None}
-            )
+            draft.sound = sound
         if not is_ready or (sound.to_transcribe and not heard.speech_models().ready()):
             _go_on(job, prepare_recording)
         else:
@@ -81,8 +80,9 @@ def prepare_recording(job: Job) -> Steps:
                 for seconds in steps:
                     yield Progress(min(int(TOTAL * seconds / longest), TOTAL), TOTAL)
             played.save(update_fields=["size", "final_size", "seconds", "content_type"])
+            sound.played = played.pk
             with _editing(upload) as draft:
-                draft.sound = sound.model_copy(update={"played": played.pk})
+                draft.sound = sound
         if sound.to_transcribe and not heard.speech_models().ready():
             yield Progress(0, 0, "Downloading the speech models. This happens once.")
             heard.speech_models().prepare()

@@ -20,10 +20,9 @@ _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 
 def play(request: HttpRequest, recording: Recording) -> HttpResponseBase:
     """Streams a recording. The caller has decided that the member may listen, and has logged it."""
+    read = partial(store.read, recording)
     try:
-        return send_range(
-            request, recording.size, recording.content_type, partial(_read, recording)
-        )
+        return send_range(request, recording.size, recording.content_type, read)
     except OSError as error:
         logger.error("Recording %s cannot be read: %s", recording.pk, error)
         return HttpResponse("The recording cannot be read.", "text/plain", status=503)
@@ -60,12 +59,6 @@ def _asked(header: str, size: int) -> range | None:
     if last and int(last) < int(first):
         return None
     return range(int(first), min(int(last) + 1 if last else int(first) + PIECE, size))
-
-
-def _read(recording: Recording, part: range) -> bytes:
-    with store.opened(recording) as file:
-        file.seek(part.start)
-        return file.read(len(part))
 
 
 async def _pieces(part: range, read: Callable[[range], bytes]) -> AsyncIterator[bytes]:

@@ -32,6 +32,8 @@ class DiskFullError(Exception):
 
 def append(*, actor: Membership, recording: Recording, offset: int, piece: bytes) -> None:
     """Stores what is new in a piece. What is not new must be what was sent before."""
+    if recording.session_id:  # this repeats the last piece, whose answer was lost
+        return
     with _receiving(actor, recording) as upload:
         if offset > recording.size:
             return
@@ -42,13 +44,13 @@ def append(*, actor: Membership, recording: Recording, offset: int, piece: bytes
                 else f"A recording can have up to {limits.STATED}."
             )
         known = piece[: recording.size - offset]
-        if not _holds(recording, offset, known):
+        if known and known != store.read(recording, range(offset, offset + len(known))):
             raise ValidationError(
                 "This is not the file whose upload was begun. Discard that one, and try again."
             )
         if new := piece[len(known) :]:
             _write(recording, new)
-            _note(upload, recording)
+            _save_progress(upload, recording)
 
 
 def finish(*, actor: Membership, recording: Recording, size: int | None = None) -> None:
@@ -62,10 +64,10 @@ def finish(*, actor: Membership, recording: Recording, size: int | None = None) 
             raise ValidationError("Nothing was recorded.")
         if size is None and timezone.now() - upload.changed_at < QUIET:
             raise ValidationError("It is still being recorded in another tab. Stop it there.")
-        if not _ends_well(recording):
+        if not _is_last_block_whole(recording):
             recording.size = (recording.size - 1) // BLOCK * BLOCK
         recording.final_size = recording.size
-        _note(upload, recording)
+        _save_progress(upload, recording)
 
 
 @contextmanager
@@ -82,20 +84,10 @@ def _receiving(actor: Membership, recording: Recording) -> Iterator[Upload]:
             raise ValidationError("The upload has been discarded.") from None
 
 
-def _holds(recording: Recording, offset: int, data: bytes) -> bool:
-    if not data:
-        return True
-    with store.opened(recording) as file:
-        file.seek(offset)
-        return file.read(len(data)) == data
-
-
-def _ends_well(recording: Recording) -> bool:
+def _is_last_block_whole(recording: Recording) -> bool:
     """Whether the last block is whole. Appending writes it again, so a power cut can damage it."""
     try:
-        with store.opened(recording) as file:
-            file.seek(recording.size - 1)
-            return bool(file.read(1))
+        return bool(store.read(recording, range(recording.size - 1, recording.size)))
     except DamagedFileError:
         return False
 
@@ -115,7 +107,7 @@ def _write(recording: Recording, data: bytes) -> None:
 
 
 @transaction.atomic
-def _note(upload: Upload, recording: Recording) -> None:
+def _save_progress(upload: Upload, recording: Recording) -> None:
     if not Upload.objects.filter(pk=upload.pk).update(changed_at=timezone.now()):
         recording.path.unlink(missing_ok=True)  # it was erased, and the write has made it anew
         raise Upload.DoesNotExist

@@ -70,6 +70,13 @@ def all_opened(recordings: Sequence[Recording]) -> Iterator[list[BinaryIO]]:
         yield [stack.enter_context(opened(recording)) for recording in recordings]
 
 
+def read(recording: Recording, part: range) -> bytes:
+    """Those of its plain bytes. Raises `OSError`, as `opened` does."""
+    with opened(recording) as file:
+        file.seek(part.start)
+        return file.read(len(part))
+
+
 def examine(recording: Recording) -> None:
     """Fills in its length and type. Raises `TranscriptError` if damaged, silent or too long."""
     with opened(recording) as file:

@@ -2,11 +2,11 @@
 
 from django.urls import path
 
-from review.recordings import recorder, views
+from review.recordings import views
 
 urlpatterns = [
     path("recordings/", views.begin, name="recording_begin"),
-    path("recordings/new/", recorder.record, name="record"),
+    path("recordings/new/", views.record, name="record"),
     path("recordings/<uuid:recording_id>/", views.piece, name="recording_piece"),
     path("recordings/<uuid:recording_id>/finish/", views.finish, name="recording_finish"),
     path("recordings/<uuid:recording_id>/erase/", views.erase, name="recording_erase"),

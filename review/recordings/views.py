@@ -1,4 +1,4 @@
-"""Sending a recording, playing it, its own page, and the team's schedule."""
+"""Making or sending a recording, playing it, its own page, and the team's schedule."""
 
 import re
 from uuid import UUID
@@ -21,10 +21,20 @@ from review.models.recordings import NOTICE, Recording
 from review.recordings import actions, limits, receiving, store
 from review.recordings.forms import BeginForm, RetentionForm
 from review.recordings.playing import play
+from review.speech.media import MAX_SECONDS
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.saving import background_save, checked
+
+CLOCK_MARGIN = 60  # seconds, since the recorder's clock and its file's length can differ
+
+
+@require_safe
+@requires(Permission.IMPORT)
+def record(request: HttpRequest, member: Membership) -> HttpResponse:
+    """Records a session in the browser, which sends the sound as any upload is sent."""
+    return render(request, "review/recordings/record.html", {"longest": MAX_SECONDS - CLOCK_MARGIN})
 
 
 @background_save
@@ -56,8 +66,7 @@ def piece(request: HttpRequest, member: Membership, recording_id: UUID) -> HttpR
     if offset is None or len(data) > receiving.PIECE:
         raise ValidationError("The page sent something unreadable. Reload it.")
     try:
-        if not found.session_id:  # or this repeats the last piece, whose answer was lost
-            receiving.append(actor=member, recording=found, offset=offset, piece=data)
+        receiving.append(actor=member, recording=found, offset=offset, piece=data)
     except receiving.DiskFullError:
         return HttpResponse(limits.DISK_FULL, "text/plain; charset=utf-8", status=507)
     return JsonResponse({"held": found.size})
