@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from enum import Enum, auto
 from itertools import zip_longest
 from typing import BinaryIO
@@ -33,7 +32,7 @@ def needed_for(files: Sequence[BinaryIO], *, from_browser: bool = False) -> Conv
         if not has_video and stream.codec.canonical_name not in PLAYABLE:
             return Conversion.MIX
         if container.format.name == "mp3":
-            return Conversion.MIX if _varies(container.demux(stream)) else Conversion.NONE
+            return Conversion.MIX if _rate_varies(container.demux(stream)) else Conversion.NONE
         return Conversion.INDEX if from_browser or not container.duration else Conversion.NONE
 
 
@@ -49,12 +48,9 @@ def convert(how: Conversion, files: Sequence[BinaryIO], target: BinaryIO) -> Ite
             yield from _mix(files, target)
 
 
-def _varies(packets: Iterator["av.Packet[av.AudioStream]"]) -> bool:
+def _rate_varies(packets: Iterator["av.Packet[av.AudioStream]"]) -> bool:
     """Whether an mp3's rate varies. A browser seeks by proportion, which needs a constant one."""
-    sizes: list[int] = []
-    with suppress(av.FFmpegError):
-        sizes.extend(packet.size for packet in packets if packet.size)
-    whole = sizes[1:-1]
+    whole = [packet.size for packet in media.until_cut(packets)][1:-1]
     return bool(whole) and max(whole) - min(whole) > 1
 
 
@@ -67,7 +63,7 @@ def _index(file: BinaryIO, target: BinaryIO) -> Iterator[float]:
             for stream in kept:
                 stream.discard = Discard.default
             reported, last = 0.0, dict.fromkeys(copies, -np.inf)
-            for packet in _until_cut(source.demux(kept)):
+            for packet in media.until_cut(source.demux(kept)):
                 index = packet.stream.index
                 # A muxer refuses a time that does not rise, which a recorder's clock can give.
                 if (time := packet.dts) is None or packet.pts is None or packet.time_base is None:
@@ -80,14 +76,6 @@ def _index(file: BinaryIO, target: BinaryIO) -> Iterator[float]:
                 output.mux(packet)
                 if seconds > reported + REPORT_EVERY:
                     yield (reported := seconds)
-
-
-def _until_cut(
-    packets: Iterator["av.Packet[av.stream.Stream]"],
-) -> Iterator["av.Packet[av.stream.Stream]"]:
-    """The packets up to a cut, since a closed tab leaves a file that ends in the middle of one."""
-    with suppress(av.FFmpegError):
-        yield from (packet for packet in packets if packet.size)
 
 
 def _mix(files: Sequence[BinaryIO], target: BinaryIO) -> Iterator[float]:

@@ -5,7 +5,8 @@ from django import forms
 
 from review.importing.drafts import Track
 from review.importing.forms import UploadForm
-from review.speech.transcribing import LANGUAGES, MAX_SPEAKERS
+from review.speech.languages import LANGUAGES
+from review.speech.transcribing import MAX_SPEAKERS
 
 _TRACKS = pydantic.TypeAdapter(list[Track])
 _COUNTS = [(count, count) for count in range(1, MAX_SPEAKERS + 1)]

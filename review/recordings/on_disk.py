@@ -8,8 +8,7 @@ from typing import BinaryIO
 from counseling.engine.dialogue import Dialogue
 from review.models.recordings import Recording
 from review.recordings import converting, limits, store
-from review.speech import media
-from review.speech.transcribing import Options, assemble, listen
+from review.speech import media, transcribing
 from review.transcripts.errors import TranscriptError
 from review.transcripts.finishing import finish
 from review.transcripts.words import tidy
@@ -28,15 +27,11 @@ def check(paths: Sequence[Path]) -> None:
 
 
 def transcribe(
-    paths: Sequence[Path], options: Options, report: Callable[[float], None]
+    paths: Sequence[Path], options: transcribing.Options, report: Callable[[float], None]
 ) -> list[Dialogue]:
     """Calls `report` with the share that is done."""
-    results = []
     with _opened(paths) as files:
-        for step in listen(files, options):
-            results.append(step.result)
-            report(step.share)
-    transcript = assemble(list(filter(None, results)), options.speakers).transcript
+        transcript = transcribing.transcribe(files, options, report).transcript
     return finish([transcript], tidy(paths[0].stem))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import av
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from review.transcripts.errors import TranscriptError
 
 Sound = NDArray[np.float32]
+_Packet = TypeVar("_Packet", bound="av.Packet[Any]")
 
 RATE = 16_000  # samples a second, as every model here expects
 MAX_SECONDS = 4 * 3600
@@ -91,7 +92,7 @@ class Decoder:
 
     def blocks(self, start: int = 0) -> Iterator[Sound]:
         """Samples by channels, from sample `start`. Each block but the last is `BLOCK` long."""
-        return rechunk(self._pieces(start), BLOCK)
+        return _rechunk(self._pieces(start), BLOCK)
 
     def _pieces(self, start: int) -> Iterator[Sound]:
         position, heard_until, first = start, 0.0, True
@@ -136,7 +137,7 @@ class Decoder:
                     time += frame.samples / frame.sample_rate
 
 
-def rechunk(pieces: Iterator[Sound], size: int) -> Iterator[Sound]:
+def _rechunk(pieces: Iterator[Sound], size: int) -> Iterator[Sound]:
     """The same samples in blocks of `size`. Those that are not numbers become silence."""
     held: list[Sound] = []
     count = 0
@@ -196,16 +197,19 @@ def _packets(
     """Each packet with its start and end, up to the end of the file or where it was cut off."""
     unit = float(stream.time_base or 0)
     offset, end = -(container.start_time or 0) / av.time_base, 0.0
+    for packet in until_cut(container.demux(stream)):
+        start = end if packet.pts is None else packet.pts * unit + offset
+        if start < end - 1:  # recordings that were joined end to end each count from zero
+            offset, start = offset + end - start, end
+        end = start + (packet.duration or 0) * unit
+        _check_length(end)
+        yield packet, start, end
+
+
+def until_cut(packets: Iterator[_Packet]) -> Iterator[_Packet]:
+    """The packets up to a cut, since a closed tab leaves a file that ends in the middle of one."""
     with suppress(av.FFmpegError):
-        for packet in container.demux(stream):
-            if not packet.size:
-                continue
-            start = end if packet.pts is None else packet.pts * unit + offset
-            if start < end - 1:  # recordings that were joined end to end each count from zero
-                offset, start = offset + end - start, end
-            end = start + (packet.duration or 0) * unit
-            _check_length(end)
-            yield packet, start, end
+        yield from (packet for packet in packets if packet.size)
 
 
 def _check_length(seconds: float) -> None:

@@ -5,7 +5,7 @@
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -21,8 +21,6 @@ from review.transcripts.errors import TranscriptError
 
 if TYPE_CHECKING:
     from review.speech.tracks import Sources
-
-__all__ = ["LANGUAGES", "MAX_SPEAKERS", "Options", "Step", "assemble", "listen", "transcribe"]
 
 MAX_SPEAKERS = 6
 SURVEY_SHARE, HEARING_SHARE = 0.02, 0.97  # of the work
@@ -67,10 +65,17 @@ class _Result(BaseModel):
     warnings: list[str] = []
 
 
-def transcribe(files: Sequence[BinaryIO], options: Options | None = None) -> Transcription:
-    options = options or Options()
-    results = [step.result for step in listen(files, options) if step.result]
-    return assemble(results, options.speakers)
+def transcribe(
+    files: Sequence[BinaryIO],
+    options: Options | None = None,
+    report: Callable[[float], None] = lambda share: None,
+) -> Transcription:
+    """Transcribes the files in one go, and calls `report` with the share that is done."""
+    options, results = options or Options(), []
+    for step in listen(files, options):
+        results.append(step.result)
+        report(step.share)
+    return assemble(list(filter(None, results)), options.speakers)
 
 
 def listen(files: Sequence[BinaryIO], options: Options, done: Sequence[str] = ()) -> Iterator[Step]:

@@ -29,7 +29,7 @@ class Encoder(nn.Module):
         spectra = [self._spectrum(sound) for sound in sounds]
         prints = [b""] * len(sounds)
         order = np.argsort([len(spectrum) for spectrum in spectra])
-        for batch in np.array_split(order, len(order) // 16 + 1) if sounds else ():
+        for batch in np.array_split(order, len(order) // 16 + 1):
             padded = nn.utils.rnn.pad_sequence([spectra[i] for i in batch], batch_first=True)
             for index, states in zip(batch, self.lstm(padded)[0], strict=True):
                 length = len(spectra[index])

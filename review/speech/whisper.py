@@ -25,7 +25,6 @@ SURE_LANGUAGE, SURE_SECONDS = 0.9, 5.0
 
 class Hearing(NamedTuple):
     words: list[Said]
-    language: str
     no_speech: float  # Whisper's probability that there is none
     overran: bool  # it looped, or ran out of tokens
 
@@ -66,12 +65,11 @@ class Whisper:
         )
         tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
         text = tokenizer.decode(tokens).encode()
-        overran = len(result.sequences_ids[0]) >= most - 1 or len(text) > LOOP_RATIO * len(
-            zlib.compress(text)
-        )
+        is_looping = len(text) > LOOP_RATIO * len(zlib.compress(text))
+        overran = is_looping or len(result.sequences_ids[0]) >= most - 1
         frames = max(len(sound) // model.feature_extractor.hop_length, 2)
         [aligned] = model.find_alignment(tokenizer, [tokens], encoded, frames) if tokens else [[]]
-        return Hearing(_words(aligned), language, result.no_speech_prob, overran)
+        return Hearing(_words(aligned), result.no_speech_prob, overran)
 
     def _detect(self, encoded: Any, seconds: float) -> str:
         [ranked] = self._model.model.detect_language(encoded)

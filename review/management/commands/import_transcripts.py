@@ -21,7 +21,8 @@ from review.recordings import on_disk
 from review.recordings.actions import attach
 from review.recordings.heard import speech_models
 from review.recordings.limits import is_recording
-from review.speech.transcribing import LANGUAGES, MAX_SPEAKERS, Options
+from review.speech.languages import LANGUAGES
+from review.speech.transcribing import MAX_SPEAKERS, Options
 from review.transcripts.casting import Part, cast, gather
 from review.transcripts.columns import MEANINGS
 from review.transcripts.lines import to_line
