@@ -9,7 +9,7 @@ from counseling.engine.dialogue import Dialogue
 from review.models.recordings import Recording
 from review.recordings import converting, limits, store
 from review.speech import media, transcribing
-from review.transcripts.errors import TranscriptError
+from review.transcripts.errors import within
 from review.transcripts.finishing import finish
 from review.transcripts.words import tidy
 from sage_web.accounts.models import Membership
@@ -20,10 +20,8 @@ def check(paths: Sequence[Path]) -> None:
     limits.check_files((path.name, path.stat().st_size) for path in paths)
     with _opened(paths) as files:
         for path, file in zip(paths, files, strict=True):
-            try:
+            with within(path.name if len(paths) > 1 else ""):
                 media.probe(file)
-            except TranscriptError as error:
-                raise TranscriptError(str(error), place=path.name * (len(paths) > 1)) from None
 
 
 def transcribe(

@@ -38,10 +38,8 @@ def cast(
     for index, utterance in enumerate(transcript.turns):
         label, chosen = utterance.label, (by_turn or {}).get(index)
         if label in named:
-            role, above = (
-                chosen or given.get(label) or utterance.speaker or partners.get(label),
-                None,
-            )
+            role = chosen or given.get(label) or utterance.speaker or partners.get(label)
+            above = None
         elif is_unnamed(label):
             role = above = (
                 chosen or utterance.speaker or above or given.get(label) or Speaker.UNKNOWN

@@ -10,8 +10,9 @@ from counseling.engine.utterances import Utterance
 from review.transcripts import grammar, heading, layout, limits, times
 from review.transcripts.asides import Asides
 from review.transcripts.grammar import Form, Line, Reading
+from review.transcripts.joining import join_by_speaker
 from review.transcripts.layout import Layout
-from review.transcripts.speakers import join_by_speaker, looks_like_a_name
+from review.transcripts.speakers import looks_like_a_name
 from review.transcripts.times import Stamp
 from review.transcripts.words import ends_a_sentence
 

@@ -38,10 +38,8 @@ def read(record: object) -> Dialogue:
 
 
 def _utterance(message: _Message) -> Utterance:
-    strategy, feedback = (
-        message.annotation.strategy or message.strategy,
-        message.annotation.feedback,
-    )
+    strategy = message.annotation.strategy or message.strategy
+    feedback = message.annotation.feedback
     codes = [("supporter", "strategy", strategy), ("seeker", "feedback", feedback)]
     return Utterance(
         _ROLES.get(keyword(message.speaker)),

@@ -23,7 +23,7 @@ from review.transcripts import (
     word,
     workbook,
 )
-from review.transcripts.errors import TranscriptError
+from review.transcripts.errors import TranscriptError, within
 from review.transcripts.finishing import finish
 from review.transcripts.tables import Table
 from review.transcripts.words import normalize, tidy
@@ -40,6 +40,7 @@ _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "Save this file as .docx or .xlsx, without a password.",
     b"{\\rtf": "Sage cannot read RTF. Save the transcript as text or as a Word document.",
 }
+_UNPACK = "Unpack this archive, and choose the transcripts in it."
 _CHATGPT = re.compile(r"(?:[^/]+/)?conversations(?:[-_]\d+)?\.json")
 _WORKBOOK = re.compile(r"xl/(?:workbook|worksheets/\w+)\.xml")
 _PARTS = re.compile(
@@ -123,19 +124,17 @@ def _parse_archive(data: bytes) -> _Parsed:
         for found in _conversations(name, parts[name])
     ]
     if not chats:
-        raise TranscriptError("Unpack this archive, and choose the transcripts in it.")
+        raise TranscriptError(_UNPACK)
     others = ", ".join(entry.filename for entry in entries if entry.filename not in parts)
     unread = [Omission("The archive’s other files", others)] if others else []
     return [chats[0].noting(left_out=unread), *chats[1:]]
 
 
 def _conversations(name: str, data: bytes) -> list[Dialogue]:
-    try:
+    with within(name):
         found = structured.read(_decoded(data, "utf-8-sig"))
-    except TranscriptError as error:
-        raise TranscriptError(str(error), place=name) from None
     if isinstance(found, Table):
-        raise TranscriptError("Unpack this archive, and choose the transcripts in it.")
+        raise TranscriptError(_UNPACK)
     return found
 
 

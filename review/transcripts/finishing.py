@@ -1,9 +1,10 @@
 """What every reader's result needs: tidy text, roles, a title and a check of the limits."""
 
 from dataclasses import replace
+from functools import partial
 
 from counseling.engine.dialogue import Dialogue, Omission
-from counseling.engine.utterances import Note, Speaker, Utterance
+from counseling.engine.utterances import Speaker, Utterance
 from review.transcripts import dates, fields, limits
 from review.transcripts.errors import TranscriptError
 from review.transcripts.speakers import roles_of
@@ -70,21 +71,14 @@ def _spellings(transcript: Dialogue) -> dict[str, str]:
 
 def _tidy(utterance: Utterance, label: str, role: Speaker | None) -> Utterance:
     text = tidy(utterance.text)
-    notes = tuple(_follow(note, utterance.text, len(text)) for note in utterance.annotations)
+    moved = partial(_moved, untidy=utterance.text, length=len(text))
+    notes = tuple(replace(n, span=moved(*n.span)) if n.span else n for n in utterance.annotations)
     words = utterance.words
     if text != utterance.text:
-        spans = (_moved(word.begin, word.stop, utterance.text, len(text)) for word in words)
-        words = tuple(
-            word._replace(begin=span[0], stop=span[1])
-            for span, word in zip(spans, words, strict=True)
-            if span
-        )
+        spans = ((word, moved(word.begin, word.stop)) for word in words)
+        words = tuple(word._replace(begin=span[0], stop=span[1]) for word, span in spans if span)
     role = utterance.speaker or role
     return replace(utterance, text=text, label=label, speaker=role, annotations=notes, words=words)
-
-
-def _follow(note: Note, untidy: str, length: int) -> Note:
-    return replace(note, span=_moved(*note.span, untidy, length)) if note.span else note
 
 
 def _moved(begin: int, stop: int, untidy: str, length: int) -> tuple[int, int] | None:

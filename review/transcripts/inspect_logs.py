@@ -7,7 +7,7 @@ from typing import Any
 
 from counseling.engine.dialogue import Dialogue
 from review.transcripts import leftovers, messages, records
-from review.transcripts.errors import TranscriptError
+from review.transcripts.errors import TranscriptError, within
 from review.transcripts.fields import others_in
 from review.transcripts.records import Shape, check
 
@@ -56,10 +56,8 @@ def read_archive(parts: Mapping[str, str]) -> list[Dialogue]:
     """Reads an Inspect log. If its run was cut short, the journal stands in for the header."""
 
     def parsed(name: str) -> Any:
-        try:
+        with within(name):
             return records.parse(parts[name])[0][1]
-        except TranscriptError as error:
-            raise TranscriptError(str(error), place=name) from None
 
     header = parsed("header.json" if "header.json" in parts else "_journal/start.json")
     samples = [parsed(name) for name in parts if name.startswith("samples/")]

@@ -59,6 +59,7 @@ class Layout:
         return reading.label.casefold() in self.speakers and (is_usual or is_clear or is_lone_name)
 
     def is_established(self, label: str) -> bool:
+        """Whether a label recurs, or can only be a speaker's, as `Client` and `Speaker 2` can."""
         return _is_established(label, self.uses)
 
 

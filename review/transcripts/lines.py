@@ -22,13 +22,14 @@ def read(record: object) -> Dialogue:
         ignored = {"type", "id"} if record.get("type") == "session" else set()  # a study's export
         ignored |= _OF_A_RUN if "client_key" in record else set()
         own = {"protocol"} if record.get("protocol") in installed_versions() else set()
-        record = _sorted_out(record, _SESSION_KEYS | own, ignored)
+        record = _with_fields(record, _SESSION_KEYS | own, ignored)
         if isinstance(turns := record.setdefault("turns", None), list):
             record["turns"] = list(map(_turn, turns))
     return check(SCHEMA, record).with_goals_met()
 
 
-def _sorted_out(record: dict[str, Any], keys: set[str], ignored: set[str]) -> dict[str, Any]:
+def _with_fields(record: dict[str, Any], keys: set[str], ignored: set[str]) -> dict[str, Any]:
+    """The record's values under `keys`. Any others, unless `ignored`, join its `fields`."""
     fields = others_in(record.get("fields")) | others_in(record, {*keys, *ignored, "fields"})
     return {key: record[key] for key in keys if record.get(key) is not None} | {"fields": fields}
 
@@ -36,7 +37,7 @@ def _sorted_out(record: dict[str, Any], keys: set[str], ignored: set[str]) -> di
 def _turn(given: object) -> object:
     if not isinstance(given, dict):
         return given
-    turn = _sorted_out(given, _TURN_KEYS, {"memories", "suggested"})
+    turn = _with_fields(given, _TURN_KEYS, {"memories", "suggested"})
     if isinstance(speaker := turn.get("speaker"), str | int):
         name, label = str(speaker), str(turn.get("label", ""))
         turn["label"] = label or ("" if name == Speaker.UNKNOWN else name)

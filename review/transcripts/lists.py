@@ -55,13 +55,13 @@ def dialogue_in(record: dict[str, Any]) -> _Records:
 def _is_a_dialogue(value: object) -> bool:
     if not (isinstance(value, list) and value and all(isinstance(v, dict) for v in value)):
         return False
-    columns = guess(list({key: None for turn in value[:20] for key in turn}))
+    columns = guess(_keys(value[:20]))
     return bool(columns.speaker) and any(isinstance(turn.get(columns.text), str) for turn in value)
 
 
 def read(record: Any) -> Dialogue:
     turns = dialogue_in(record)
-    columns = guess(list({key: None for turn in turns for key in turn}))
+    columns = guess(_keys(turns))
     notes = defaultdict(list)
     for place, note in _codes(record, [_cell(turn.get(columns.text)) for turn in turns]):
         notes[place].append(note)
@@ -93,18 +93,20 @@ def _codes(record: dict[str, Any], texts: list[str]) -> Iterator[tuple[int, Note
                 text, marked = texts[place], _cell(region.text)
                 is_a_part = marked and marked != text and text.count(marked) == 1
                 span = (text.find(marked), text.find(marked) + len(marked)) if is_a_part else None
+                coder, code_set = annotation.coder or "", result.from_name
                 for code in region.paragraphlabels:
-                    yield (
-                        place,
-                        Note("code", annotation.coder or "", result.from_name, code, span=span),
-                    )
+                    yield place, Note("code", coder, code_set, code, span=span)
 
 
 def table(rows: _Records) -> Table:
     """Flat records as a table. They stand in for lines, and the header is line 0."""
-    header = list({key: None for row in rows for key in row})[: limits.COLUMNS + 1]
+    header = _keys(rows)[: limits.COLUMNS + 1]
     cells = ([_cell(row.get(key)) for key in header] for row in rows)
     return tabulate(enumerate(chain([header], cells)), header_first=True)
+
+
+def _keys(records: _Records) -> list[str]:
+    return list(dict.fromkeys(chain(*records)))
 
 
 def _cell(value: object) -> str:

@@ -24,10 +24,9 @@ _adapter: Any = cache(TypeAdapter)
 
 
 def check(shape: type[S] | TypeAdapter[S], record: object) -> S:
+    adapter: TypeAdapter[S] = shape if isinstance(shape, TypeAdapter) else _adapter(shape)
     try:
-        return (shape if isinstance(shape, TypeAdapter) else _adapter(shape)).validate_python(
-            record
-        )
+        return adapter.validate_python(record)
     except ValidationError as error:
         first = error.errors()[0]
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])

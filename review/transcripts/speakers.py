@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
 
-from counseling.engine.utterances import Speaker, Utterance, Word
-from review.transcripts.joining import join
+from counseling.engine.utterances import Speaker
 from review.transcripts.words import has_letters, keyword
 
 _COUNSELOR = """
@@ -84,22 +81,3 @@ def looks_like_a_name(label: str) -> bool:
         and not re.search(r"[?!\"“”。，？！]", label)
         and all(not word.islower() or word in _PARTICLES for word in words)
     )
-
-
-def join_by_speaker(pieces: Iterable[Utterance]) -> tuple[Utterance, ...]:
-    """Joins each run of one speaker's captions. Unnamed ones stay apart, for the user to assign."""
-    turns: list[Utterance] = []
-    for label, run in groupby(pieces, key=lambda piece: piece.label):
-        if is_unnamed(label):
-            turns.extend(run)
-        else:
-            captions = list(run)
-            turns.append(join(map(_with_its_times, captions)) if captions[1:] else captions[0])
-    return tuple(turns)
-
-
-def _with_its_times(caption: Utterance) -> Utterance:
-    """Times a whole caption as one word, so that a long turn can be played from within."""
-    if caption.words or not caption.text or caption.start is None or caption.end is None:
-        return caption
-    return replace(caption, words=(Word(0, len(caption.text), caption.start, caption.end),))

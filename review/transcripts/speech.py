@@ -8,9 +8,8 @@ from pydantic import AliasChoices, AliasPath, Field, NonNegativeFloat
 from counseling.engine.dialogue import Dialogue
 from counseling.engine.utterances import Utterance
 from review.transcripts import times
-from review.transcripts.joining import join
+from review.transcripts.joining import join, join_by_speaker
 from review.transcripts.records import Shape, check
-from review.transcripts.speakers import join_by_speaker
 from review.transcripts.words import ends_a_sentence
 
 _PAUSE = 2.0  # seconds of silence that end a sentence which has no full stop
@@ -86,7 +85,7 @@ class _Job(Shape):
 
 def _segments(record: Any) -> Dialogue:
     pieces = _pieces(check(_Segments, record).segments)
-    return _transcript(_in_seconds(pieces) if "transcription" in record else pieces)
+    return _transcript(times.from_milliseconds(pieces) if "transcription" in record else pieces)
 
 
 def _words(record: Any) -> Dialogue:
@@ -95,7 +94,7 @@ def _words(record: Any) -> Dialogue:
     # No word takes 20 seconds to say, and none takes as little as 20 milliseconds.
     length = sum((piece.end or 0) - (piece.start or 0) for piece in pieces)
     if length > 20 * sum(len(piece.text.split()) for piece in pieces):
-        pieces = _in_seconds(pieces)
+        pieces = times.from_milliseconds(pieces)
     return _transcript(pieces if found.utterances else _sentences(pieces))
 
 
@@ -136,10 +135,6 @@ def _pieces(parts: Sequence[_Part]) -> list[Utterance]:
     return [
         Utterance(None, p.text.strip(), label=label(p), start=p.start, end=p.end) for p in parts
     ]
-
-
-def _in_seconds(pieces: Iterable[Utterance]) -> list[Utterance]:
-    return list(map(times.from_milliseconds, pieces))
 
 
 def _punctuated(parts: Iterable[_Part]) -> list[_Part]:

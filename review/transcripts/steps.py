@@ -108,8 +108,7 @@ class Join:
         words, offset = list(first.words), self.first + self.gap
         for word in second.words:
             start = max(word.start, words[-1].end) if words else word.start  # if both spoke at once
-            span = word.begin + offset, word.stop + offset
-            words.append(Word(*span, start, max(start, word.end), word.doubtful))
+            words.append(word.after(offset)._replace(start=start, end=max(start, word.end)))
         return replace(
             first,
             text=first.text + " " * self.gap + second.text,
@@ -169,9 +168,8 @@ def _words_within(words: tuple[Word, ...], begin: int, stop: int) -> tuple[Word,
 
     def time_at(word: Word, offset: int) -> float:
         share = (offset - word.begin) / (word.stop - word.begin)
-        return (
-            min(word.start + (word.end - word.start) * share, word.end) if share < 1 else word.end
-        )
+        time = word.start + (word.end - word.start) * share
+        return min(time, word.end) if share < 1 else word.end
 
     spans = ((word, max(word.begin, begin), min(word.stop, stop)) for word in words)
     return tuple(

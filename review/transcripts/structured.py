@@ -18,7 +18,7 @@ from review.transcripts import (
     speech,
 )
 from review.transcripts.columns import guess
-from review.transcripts.errors import TranscriptError
+from review.transcripts.errors import TranscriptError, within
 from review.transcripts.tables import Table
 
 _READERS: dict[str, Callable[[object], Dialogue]] = {
@@ -53,11 +53,8 @@ def read(text: str) -> list[Dialogue] | Table:
             return lists.table(values)
     transcripts = []
     for number, (line, record) in enumerate(found, start=1):
-        try:
+        with within(f"record {number}" if not line and len(found) > 1 else "", line=line):
             transcripts.append(_session(record, line))
-        except TranscriptError as error:
-            place = f"record {number}" if not line and len(found) > 1 else ""
-            raise TranscriptError(str(error), line=line, place=place) from None
     return [first.noting(left_out=studied) for first in transcripts[:1]] + transcripts[1:]
 
 

@@ -108,16 +108,14 @@ def from_the_start(utterances: Sequence[Utterance]) -> tuple[Utterance, ...]:
     return tuple(replace(u, start=offset(u.start), end=offset(u.end)) for u in utterances)
 
 
-def in_seconds(utterances: Sequence[Utterance]) -> tuple[Utterance, ...]:
-    """Converts milliseconds, which whole numbers are if a letter would take ten seconds to say."""
-    timed = [(u.start, u.end, len(u.text)) for u in utterances if u.start is not None and u.end]
+def in_seconds(turns: Sequence[Utterance]) -> Sequence[Utterance]:
+    """Converts times that must be milliseconds: whole numbers, and ten or more to a letter."""
+    timed = [(u.start, u.end, len(u.text)) for u in turns if u.start is not None and u.end]
+    are_whole = not any(start % 1 or end % 1 for start, end, _ in timed)
     length = sum(end - start for start, end, _ in timed)
-    if any(start % 1 or end % 1 for start, end, _ in timed) or length <= sum(
-        max(100, 10 * letters) for *_, letters in timed
-    ):
-        return tuple(utterances)
-    return tuple(map(from_milliseconds, utterances))
+    is_too_slow = length > sum(max(100, 10 * letters) for *_, letters in timed)
+    return from_milliseconds(turns) if are_whole and is_too_slow else turns
 
 
-def from_milliseconds(turn: Utterance) -> Utterance:
-    return replace(turn, start=turn.start and turn.start / 1000, end=turn.end and turn.end / 1000)
+def from_milliseconds(turns: Sequence[Utterance]) -> list[Utterance]:
+    return [replace(u, start=u.start and u.start / 1000, end=u.end and u.end / 1000) for u in turns]
