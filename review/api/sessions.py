@@ -129,8 +129,7 @@ def _store(member: Membership, found: Sequence[Dialogue], roles: Roles) -> list[
     if uncast := {turn.label for each in ready for turn in each.turns if not turn.speaker}:
         raise ValidationError(f"Give “{min(uncast)}” a role, as with ?counselor={min(uncast)}.")
     prints = list(map(duplicates.fingerprint, ready))
-    known = duplicates.find(Session.objects.visible_to(member), prints)
-    earlier = {key: duplicate.session for key, duplicate in known.items() if duplicate.exact}
+    earlier = duplicates.stored_before(member, prints)
     fresh = [each for each, key in zip(ready, prints, strict=True) if key not in earlier]
     stored = iter(store_transcripts(actor=member, transcripts=fresh))
     return [

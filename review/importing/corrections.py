@@ -26,13 +26,14 @@ Messages = list[dict[str, str]]
 class Correction:
     source: str
     turn: Turn
-    earlier: Sequence[Turn]
+    turns: Sequence[Turn]  # all of its session's
     chosen: str
     rejected: str | None = None
 
     def ending_with(self, reply: str) -> Messages:
         """The conversation in strictly alternating roles, with this reply at its end."""
-        said = [*map(_said, self.earlier), ("assistant", reply)]
+        earlier = (t for t in self.turns if t.position < self.turn.position and not t.replaced)
+        said = [*map(_said, earlier), ("assistant", reply)]
         if said[0][0] == "assistant":
             said.insert(0, ("user", OPENING))
         return [
@@ -69,9 +70,8 @@ def export_corrections(*, actor: Membership, sessions: QuerySet[Session], format
     actor.require(Permission.EXPORT)
     lines, exported = [], set()
     written = set()  # a reply that was kept after several others is one example of good chat
-    for correction in _corrections(
-        actor, Session.objects.visible_to(actor).filter(pk__in=sessions)
-    ):
+    readable = Session.objects.visible_to(actor).filter(pk__in=sessions)
+    for correction in _corrections(actor, readable):
         turn = correction.turn
         if (example := FORMATS[format](correction)) and (key := json.dumps(example)) not in written:
             written.add(key)
@@ -109,17 +109,13 @@ def _corrections(viewer: Membership, sessions: QuerySet[Session]) -> Iterator[Co
         yield from _steered(turns, intentions)
 
 
-def _before(turn: Turn, turns: Sequence[Turn]) -> list[Turn]:
-    return [other for other in turns if other.position < turn.position and not other.replaced]
-
-
 def _reworded(turns: list[Turn], notes: dict[int, list[Annotation]]) -> Iterator[Correction]:
     for turn in turns:
         for note in notes.get(turn.pk, []):
             start, end = note.span or (0, len(turn.text))
             better = turn.text[:start] + note.text + turn.text[end:]
             if better != turn.text:
-                yield Correction("rewording", turn, _before(turn, turns), better, turn.text)
+                yield Correction("rewording", turn, turns, better, turn.text)
 
 
 def _steered(turns: list[Turn], intentions: dict[int, str]) -> Iterator[Correction]:
@@ -133,10 +129,9 @@ def _steered(turns: list[Turn], intentions: dict[int, str]) -> Iterator[Correcti
             if turn.author == Turn.Author.MODEL and not turn.aside:
                 for other in refused:
                     if other.text != turn.text:
-                        earlier = _before(turn, turns)
-                        yield Correction("another", turn, earlier, turn.text, other.text)
+                        yield Correction("another", turn, turns, turn.text, other.text)
                 if asked and turn.intention == asked:
-                    yield Correction("intention", turn, _before(turn, turns), turn.text)
+                    yield Correction("intention", turn, turns, turn.text)
             refused = []
         # The chat, too, forgets the choice once a reply that is kept has used it.
         asked = intentions.get(turn.pk, "" if turn.intention and not turn.replaced else asked)

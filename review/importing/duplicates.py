@@ -9,6 +9,7 @@ from django.utils.crypto import salted_hmac
 
 from counseling.engine.dialogue import Dialogue
 from counseling.models import Session
+from sage_web.accounts.models import Membership
 
 _HALF = 32
 
@@ -45,3 +46,9 @@ def find(sessions: QuerySet[Session], fingerprints: Iterable[str]) -> dict[str, 
         for new in wanted
         if (session := by_words.get(new[:_HALF]))
     }
+
+
+def stored_before(viewer: Membership, fingerprints: Iterable[str]) -> dict[str, Session]:
+    """The exact duplicates, among the sessions that the viewer may read, so none is given away."""
+    found = find(Session.objects.visible_to(viewer), fingerprints)
+    return {new: duplicate.session for new, duplicate in found.items() if duplicate.exact}

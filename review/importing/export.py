@@ -10,10 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from counseling.dialogues import load_turns, to_dialogue
-from counseling.engine.utterances import (
-    Note,
-    NoteKind,
-)
+from counseling.engine.utterances import Note, NoteKind
 from counseling.models import Session, Turn
 from review.annotating.threads import gather_threads
 from review.models.annotations import Annotation

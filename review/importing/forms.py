@@ -167,11 +167,8 @@ class PreviewForm(_SessionFields):
         self.fields["date"].help_text = "Where the file gives none. If empty, today."
         self.fields["other_fields"].help_text = escape(", ".join(plan.field_names)[:400])
         if sound := plan.draft.sound:
-            self.fields[
-                "deidentify"
-            ].help_text += (
-                " The recording is not changed: its sound and picture still identify people."
-            )
+            caveat = "The recording is not changed: its sound and picture still identify people."
+            self.fields["deidentify"].help_text += f" {caveat}"
         for file in plan.files:
             chosen = plan.draft.files[file.key].roles
             for name, speaker in self._speakers(file):

@@ -56,6 +56,10 @@ class SessionPlan:
     duplicate: Duplicate | None = None
     is_repeat: bool = False  # of a session in an earlier file of this upload
 
+    @property
+    def is_duplicate(self) -> bool:
+        return self.is_repeat or bool(self.duplicate and self.duplicate.exact)
+
     @cached_property
     def roles(self) -> Counter[str]:
         return Counter(utterance.speaker or "none" for utterance in self.final.turns)
@@ -108,7 +112,7 @@ class ImportPlan:
 
     @property
     def duplicate_count(self) -> int:
-        return sum(s.is_repeat or bool(s.duplicate and s.duplicate.exact) for s in self.sessions)
+        return sum(session.is_duplicate for session in self.sessions)
 
     @property
     def obstacle(self) -> str:
@@ -263,11 +267,10 @@ def _mark_duplicates(
     first_file: dict[str, int] = {}
     marked = []
     for session in sessions:
-        duplicate = found.get(session.fingerprint)
         is_repeat = not session.skipped and (
             first_file.setdefault(session.fingerprint, session.file_key) != session.file_key
         )
-        is_known = is_repeat or bool(duplicate and duplicate.exact)
-        skipped = session.skipped or (is_known and not options.duplicates)
-        marked.append(replace(session, duplicate=duplicate, is_repeat=is_repeat, skipped=skipped))
+        session = replace(session, duplicate=found.get(session.fingerprint), is_repeat=is_repeat)
+        skipped = session.skipped or (session.is_duplicate and not options.duplicates)
+        marked.append(replace(session, skipped=skipped))
     return marked

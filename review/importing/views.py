@@ -55,7 +55,7 @@ def start(request: HttpRequest, member: Membership) -> HttpResponse:
             return redirect(actions.start_upload(actor=member, named_files=form.named_files()))
         except ValidationError as error:
             form.add_error(None, error)
-    return _page(request, "start", form=form, unfinished=unfinished_uploads(member))
+    return _render(request, "start", form=form, unfinished=unfinished_uploads(member))
 
 
 def in_preview(view: Callable[..., HttpResponse]) -> View:
@@ -96,7 +96,9 @@ def _preview(
     form = PreviewForm(None, member=member, plan=plan)
     page = Paginator(plan.sessions, SESSIONS_A_PAGE).get_page(request.GET.get("page"))
     counts = range(1, MAX_SPEAKERS + 1)
-    return _page(request, "preview", upload=upload, plan=plan, form=form, page=page, counts=counts)
+    return _render(
+        request, "preview", upload=upload, plan=plan, form=form, page=page, counts=counts
+    )
 
 
 @require_POST
@@ -139,7 +141,7 @@ def columns(
         if form.columns() != current:
             actions.choose_columns(actor=member, upload=upload, key=key, columns=form.columns())
         return redirect(upload)
-    return _page(request, "columns", upload=upload, file=file, form=form)
+    return _render(request, "columns", upload=upload, file=file, form=form)
 
 
 @require_GET
@@ -150,7 +152,7 @@ def session(
     planned, page = _session_page(request, plan, key, index)
     chosen = plan.draft.files[key].sessions.get(index, SessionDraft())
     form = SessionForm(None, member=member, session=planned, chosen=chosen, turns=list(page))
-    return _page(
+    return _render(
         request, "session", upload=upload, plan=plan, session=planned, form=form, page=page
     )
 
@@ -186,7 +188,7 @@ def identifiers(
         return redirect(upload)
     if not plan.has_proposals:
         if upload.job and upload.job.state != upload.job.State.DONE:
-            return _page(request, "searching", upload=upload)
+            return _render(request, "searching", upload=upload)
         return redirect(upload)
     missed = MissedForm(request.POST or None, corpus=plan.corpus)
     if missed.is_valid():
@@ -195,7 +197,7 @@ def identifiers(
         return redirect(request.get_full_path())
     page = _proposals_page(request, plan)
     form = ProposalsForm(None, proposals=list(page))
-    return _page(
+    return _render(
         request, "identifiers", upload=upload, plan=plan, form=form, missed=missed, page=page
     )
 
@@ -246,18 +248,17 @@ def result(request: HttpRequest, member: Membership, upload_id: UUID) -> HttpRes
     if upload.step == Upload.Step.PREVIEW:
         return redirect(upload)
     if upload.step in (Upload.Step.RECEIVING, Upload.Step.PREPARING):
-        return _page(request, "preparing", upload=upload, unfinished=Unfinished.of(upload))
+        return _render(request, "preparing", upload=upload, unfinished=Unfinished.of(upload))
     stored = upload.sessions.all()
     if recording := Recording.objects.filter(session__in=stored).first():
         return redirect(recording.session or "review:sessions")
     coded = Annotation.objects.filter(turn__session__in=stored)
-    return _page(
+    pages = Paginator(stored.order_by("created_at"), SESSIONS_A_PAGE)
+    return _render(
         request,
         "result",
         upload=upload,
-        page=Paginator(stored.order_by("created_at"), SESSIONS_A_PAGE).get_page(
-            request.GET.get("page")
-        ),
+        page=pages.get_page(request.GET.get("page")),
         turn_count=Turn.objects.filter(session__in=stored).count(),
         annotation_count=coded.count(),
         coder_count=coded.exclude(coder="").values("coder").distinct().count(),
@@ -267,9 +268,8 @@ def result(request: HttpRequest, member: Membership, upload_id: UUID) -> HttpRes
 @require_GET
 @requires(Permission.EXPORT)
 def export_sessions(request: HttpRequest, member: Membership) -> HttpResponse:
-    return _download(
-        "sessions", export.export_sessions(actor=member, sessions=_chosen(request, member))
-    )
+    lines = export.export_sessions(actor=member, sessions=_chosen(request, member))
+    return _download("sessions", lines)
 
 
 @require_GET
@@ -288,7 +288,11 @@ def export_corrections(request: HttpRequest, member: Membership, format: str) ->
 
 def _chosen(request: HttpRequest, member: Membership) -> QuerySet[Session]:
     if "session" in request.GET:
-        return Session.objects.filter(pk=get_session(member, _session_id(request)).pk)
+        try:
+            session_id = UUID(request.GET.get("session", ""))
+        except ValueError:
+            raise Http404 from None
+        return Session.objects.filter(pk=get_session(member, session_id).pk)
     if (chosen := SessionFilter(request.GET, viewer=member)).is_valid():
         return chosen.sessions()
     raise BadRequest("The filter is not valid.")
@@ -296,13 +300,6 @@ def _chosen(request: HttpRequest, member: Membership) -> QuerySet[Session]:
 
 def _download(what: str, lines: str) -> HttpResponse:
     return attachment(lines, f"sage-{what}-{timezone.localdate()}.jsonl")
-
-
-def _session_id(request: HttpRequest) -> UUID:
-    try:
-        return UUID(request.GET.get("session", ""))
-    except ValueError:
-        raise Http404 from None
 
 
 def _confirm(member: Membership, upload: Upload) -> str:
@@ -314,5 +311,5 @@ def _confirm(member: Membership, upload: Upload) -> str:
     return reverse("review:import_result", args=[upload.pk])
 
 
-def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+def _render(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
     return render(request, f"review/importing/{name}.html", context)

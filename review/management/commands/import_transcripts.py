@@ -13,7 +13,6 @@ from django.db import transaction
 
 from counseling.engine.dialogue import Dialogue
 from counseling.engine.utterances import Speaker
-from counseling.models import Session
 from review.importing import duplicates
 from review.importing.storing import store_transcripts
 from review.management.transcript_files import explained, read_file
@@ -171,8 +170,7 @@ class Command(BaseCommand):
         keep_duplicates: bool,
     ) -> None:
         prints = [list(map(duplicates.fingerprint, transcripts)) for _, transcripts in ready]
-        found = duplicates.find(Session.objects.visible_to(member), chain(*prints))
-        seen = {fingerprint for fingerprint, duplicate in found.items() if duplicate.exact}
+        seen = set(duplicates.stored_before(member, chain(*prints)))
         fresh: list[Dialogue] = []
         sounds: dict[int, list[Path]] = {}  # by their transcript's place in `fresh`
         for (source, transcripts), fingerprints in zip(ready, prints, strict=True):

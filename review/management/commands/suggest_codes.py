@@ -71,9 +71,10 @@ class Command(BaseCommand):
     def _suggested(self, session: Dialogue, coders: dict[str, Coder]) -> dict[str, Any]:
         line, reading = to_line(session), Reading(session.turns, encode(session.turns))
         found: list[dict[str, str]] = [{} for _ in session.turns]
-        if not can_read(session.turns):
+        skills = guess_skills(reading)
+        if not skills and not can_read(session.turns):
             self._tell(f"“{session.title}” is not in English, so it gets no built-in skills.")
-        for place, guess in guess_skills(reading).items():
+        for place, guess in skills.items():
             found[place][BUILT_IN[Speaker(str(session.turns[place].speaker))]] = guess.code
         for name, coder in coders.items():
             for place, guess in coder.guess(reading).items():
