@@ -10,10 +10,9 @@ from django.db.models import BigIntegerField
 
 from counseling.models import Session, Turn
 from review.correcting import rules
-from review.correcting.editor import Editor, editing, voice_of
+from review.correcting.editor import Editor, editing, voice_of, within_limit
 from review.correcting.following import REDACTED_SINCE, Since
 from review.models.corrections import Correction, Revision, Voice
-from review.transcripts.limits import TURN_CHARACTERS
 from review.transcripts.merging import carry_over, locate
 from review.transcripts.steps import gap_between
 from review.transcripts.words import normalize, tidy
@@ -125,7 +124,7 @@ def _turns_for(editor: Editor, since: Since, turn_id: int, seen: str) -> list[Tu
 
 def _reword(editor: Editor, since: Since, turn_id: int, seen: str, typed: str) -> str:
     """Returns what someone else had made of the same words, if anything."""
-    seen, typed = _within_limit(tidy(seen)), _within_limit(tidy(typed))
+    seen, typed = within_limit(tidy(seen)), within_limit(tidy(typed))
     turns = _turns_for(editor, since, turn_id, seen)
     texts = [turn.text for turn in turns]
     carried = carry_over(seen, typed, texts)
@@ -163,17 +162,11 @@ def _take_step(editor: Editor, since: Since, turn_id: int, save: Save) -> None:
 def _split_point(
     editor: Editor, since: Since, turn_id: int, seen: str, offset: int
 ) -> tuple[Turn, int]:
-    if not 0 < offset < len(_within_limit(seen)):
+    if not 0 < offset < len(within_limit(seen)):
         raise ValidationError("A split needs words on both sides.")
     turns = _turns_for(editor, since, turn_id, seen)
     index, offset = locate(seen, offset, [turn.text for turn in turns])
     return turns[index], offset
-
-
-def _within_limit(text: str) -> str:
-    if len(text) > TURN_CHARACTERS:
-        raise ValidationError(f"A turn has at most {TURN_CHARACTERS:,} characters.")
-    return text
 
 
 def _put_back_voices(editor: Editor, correction: Correction) -> None:

@@ -79,7 +79,7 @@ class Editor:
             vars(half).update(_spoken_columns(earlier), fields=earlier.get("fields", half.fields))
         self._shift(after=turn.position, by=1)
         self._save(turn, second)
-        self._take([step], before, [turn, second])
+        self._move_dependents([step], before, [turn, second])
         dependents.share_findings(turn, second)
         self.revision.links.append([turn.pk, second.pk])
         self.log(Kind.SPLIT, [whole], [_snapshot(turn), _snapshot(second)])
@@ -160,14 +160,16 @@ class Editor:
         steps.append(join := Join.of(first.position, first.text, second.text))
         _put(keep, join.apply(_spoken(first), _spoken(second)))
         keep.position = join.position
-        self._take(steps, before, [keep])
+        self._move_dependents(steps, before, [keep])
         dependents.pass_findings(gone, keep)
         self.revision.links.append([keep.pk, gone.pk])
         gone.delete()
         self._save(keep)
         self._shift(after=last, by=-1)
 
-    def _take(self, steps: list[Step], before: dependents.Before, after: list[Turn]) -> None:
+    def _move_dependents(
+        self, steps: list[Step], before: dependents.Before, after: list[Turn]
+    ) -> None:
         self.steps += steps
         dependents.move_annotations(steps, before, after)
         dependents.move_evidence(self.session, steps[-1])
@@ -180,8 +182,7 @@ class Editor:
 
     def _save(self, *turns: Turn) -> None:
         for turn in turns:
-            if len(turn.text) > TURN_CHARACTERS:
-                raise ValidationError(f"A turn has at most {TURN_CHARACTERS:,} characters.")
+            within_limit(turn.text)
             turn.revision = self.revision.number
             turn.save()
 
@@ -207,6 +208,13 @@ def editing(actor: Membership, session: Session, save_id: UUID | None = None) ->
         revision.save(force_insert=True)
         dependents.flag_evidence(actor, session, revision.number)
         dependents.rescore(session, revision.number)
+
+
+def within_limit(text: str) -> str:
+    """Returns the text, or refuses it as too long for a turn."""
+    if len(text) > TURN_CHARACTERS:
+        raise ValidationError(f"A turn has at most {TURN_CHARACTERS:,} characters.")
+    return text
 
 
 def voice_of(turn: Turn) -> Voice:

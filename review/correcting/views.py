@@ -51,7 +51,7 @@ def changed_turns(request: HttpRequest, member: Membership, session_id: UUID) ->
     with since_page(request, session) as since:
         order, turns = list(session.turns.values_list("pk", flat=True)), session.turns.all()
         if "all" not in request.GET:
-            turns = turns.filter(revision__gt=revision_in(request))
+            turns = turns.filter(revision__gt=since.shown)
         revision, rows = latest_revision(session), page.rows(member, session, turns)
     html = render_to_string("review/correcting/rows.html", {"rows": rows}, request)
     return JsonResponse(
