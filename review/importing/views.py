@@ -55,7 +55,7 @@ def start(request: HttpRequest, member: Membership) -> HttpResponse:
             return redirect(actions.start_upload(actor=member, named_files=form.named_files()))
         except ValidationError as error:
             form.add_error(None, error)
-    return _render(request, "start", form=form, unfinished=unfinished_uploads(member))
+    return _page(request, "start", form=form, unfinished=unfinished_uploads(member))
 
 
 def in_preview(view: Callable[..., HttpResponse]) -> View:
@@ -96,9 +96,7 @@ def _preview(
     form = PreviewForm(None, member=member, plan=plan)
     page = Paginator(plan.sessions, SESSIONS_A_PAGE).get_page(request.GET.get("page"))
     counts = range(1, MAX_SPEAKERS + 1)
-    return _render(
-        request, "preview", upload=upload, plan=plan, form=form, page=page, counts=counts
-    )
+    return _page(request, "preview", upload=upload, plan=plan, form=form, page=page, counts=counts)
 
 
 @require_POST
@@ -141,7 +139,7 @@ def columns(
         if form.columns() != current:
             actions.choose_columns(actor=member, upload=upload, key=key, columns=form.columns())
         return redirect(upload)
-    return _render(request, "columns", upload=upload, file=file, form=form)
+    return _page(request, "columns", upload=upload, file=file, form=form)
 
 
 @require_GET
@@ -152,7 +150,7 @@ def session(
     planned, page = _session_page(request, plan, key, index)
     chosen = plan.draft.files[key].sessions.get(index, SessionDraft())
     form = SessionForm(None, member=member, session=planned, chosen=chosen, turns=list(page))
-    return _render(
+    return _page(
         request, "session", upload=upload, plan=plan, session=planned, form=form, page=page
     )
 
@@ -188,7 +186,7 @@ def identifiers(
         return redirect(upload)
     if not plan.has_proposals:
         if upload.job and upload.job.state != upload.job.State.DONE:
-            return _render(request, "searching", upload=upload)
+            return _page(request, "searching", upload=upload)
         return redirect(upload)
     missed = MissedForm(request.POST or None, corpus=plan.corpus)
     if missed.is_valid():
@@ -197,7 +195,7 @@ def identifiers(
         return redirect(request.get_full_path())
     page = _proposals_page(request, plan)
     form = ProposalsForm(None, proposals=list(page))
-    return _render(
+    return _page(
         request, "identifiers", upload=upload, plan=plan, form=form, missed=missed, page=page
     )
 
@@ -248,13 +246,13 @@ def result(request: HttpRequest, member: Membership, upload_id: UUID) -> HttpRes
     if upload.step == Upload.Step.PREVIEW:
         return redirect(upload)
     if upload.step in (Upload.Step.RECEIVING, Upload.Step.PREPARING):
-        return _render(request, "preparing", upload=upload, unfinished=Unfinished.of(upload))
+        return _page(request, "preparing", upload=upload, unfinished=Unfinished.of(upload))
     stored = upload.sessions.all()
     if recording := Recording.objects.filter(session__in=stored).first():
         return redirect(recording.session or "review:sessions")
     coded = Annotation.objects.filter(turn__session__in=stored)
     pages = Paginator(stored.order_by("created_at"), SESSIONS_A_PAGE)
-    return _render(
+    return _page(
         request,
         "result",
         upload=upload,
@@ -311,5 +309,5 @@ def _confirm(member: Membership, upload: Upload) -> str:
     return reverse("review:import_result", args=[upload.pk])
 
 
-def _render(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
     return render(request, f"review/importing/{name}.html", context)

@@ -109,7 +109,7 @@ def from_the_start(utterances: Sequence[Utterance]) -> tuple[Utterance, ...]:
 
 
 def in_seconds(turns: Sequence[Utterance]) -> Sequence[Utterance]:
-    """Converts times that must be milliseconds: whole numbers, and ten or more to a letter."""
+    """Takes whole numbers for milliseconds if, as seconds, each letter would last over ten."""
     timed = [(u.start, u.end, len(u.text)) for u in turns if u.start is not None and u.end]
     are_whole = not any(start % 1 or end % 1 for start, end, _ in timed)
     length = sum(end - start for start, end, _ in timed)
