@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from counseling.language.hub import ModelError
 from sage_web.accounts.commands import acting_member
@@ -49,3 +49,8 @@ class SimulationCommand(BaseCommand):
 
     def report(self, progress: object) -> None:
         self.stderr.write(str(progress), style_func=str)
+
+
+def fields_of(shape: type[BaseModel], options: dict[str, Any]) -> dict[str, Any]:
+    """The options that are named after a field of this record."""
+    return {name: options[name] for name in shape.model_fields if name in options}

@@ -13,8 +13,10 @@ from sage_web.accounts.models import Team
 from simulation.evaluation.design import Arm, Design
 from simulation.models import Experiment
 
-# Guesses, which stand in until the team has run an experiment with this model.
-SECONDS_A_CALL, TOKENS_A_CALL = 6, 1000
+# Guesses, for want of an earlier experiment with the model. Tokens are of an exchange's two calls,
+# prompts and answers together, which grow through a session until a prompt has its full length.
+EARLY_TOKENS, USUAL_TOKENS, LATE_TOKENS = 1500, 2000, 6000
+SECONDS_A_CALL = 6
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def estimate(design: Design, team: Team) -> Estimate:
         fewest_calls=fewest,
         calls=calls,
         most_calls=most,
-        tokens=round(calls * (used["all_tokens"] / made if made else TOKENS_A_CALL)),
+        tokens=round(calls * (used["all_tokens"] / made if made else USUAL_TOKENS / 2)),
         minutes=round(calls * (used["all_seconds"] / made if made else SECONDS_A_CALL) / 60),
         is_measured=bool(made),
     )

@@ -14,6 +14,7 @@ from counseling.engine.schemes import load_schemes, takes_a_policy
 from counseling.engine.scoring.models import ScorerName
 from counseling.engine.weights import Weights
 from counseling.policies import chat_policy
+from simulation.commands import fields_of
 from simulation.evaluation.design import Cell, Design, PlayedBot
 from simulation.evaluation.results import Outcome, Results
 from simulation.evaluation.seeds import Split
@@ -54,7 +55,7 @@ class Command(FolderCommand):
         add("--retry-failed", **flag, help="go on with the sessions that have failed")
 
     def work(self, folder: Folder, given: dict[str, Any]) -> dict[str, Any]:
-        record, policies = self._settle(folder, given)
+        record, policies = self._begin_or_resume(folder, given)
         design, cells = record.design, record.design.cells
         simulator = ExperimentSimulator(record.conditions, design, policies, self.team)
         store = InFolder(
@@ -86,24 +87,23 @@ class Command(FolderCommand):
         }
 
     def size(self, given: dict[str, Any]) -> tuple[int, int]:
-        chosen = {
-            n: given[n] for n in Design.model_fields.keys() - {"bots", "passages"} & given.keys()
+        stand_ins = {  # only their number bears on the size, and a policy may not be trained yet
+            "bots": [PlayedBot(name=name, model=name) for name in given.get("bots", [])],
+            "policies": map(str, given.get("policy", ["chat’s"])),
+            "passages": (),
         }
-        bots = [PlayedBot(name=name, model=name) for name in given.get("bots", [])]
-        chosen = ({"schemes": [], "bots": bots} if bots else {}) | chosen
-        design = _new_design(chosen | {"policies": map(str, given.get("policy", ["chat’s"]))})
+        design = _new_design(fields_of(Design, given) | stand_ins)
         fewest, most = zip(*(design.length_of(cell.arm) for cell in design.cells), strict=True)
         return sum(fewest), sum(most)
 
-    def _settle(
+    def _begin_or_resume(
         self, folder: Folder, given: dict[str, Any]
     ) -> tuple[EvaluationRecord, dict[str, Weights]]:
         """Freezes a new run, or checks that the options are those that it began with."""
         begun = folder.read(RECORD, EvaluationRecord)
-        chosen = {name: given[name] for name in Design.model_fields if name in given}
+        chosen = fields_of(Design, given)
         if "bots" in given:
             chosen["bots"] = [as_played(registered_bot(self.team, name)) for name in given["bots"]]
-            chosen = chosen if begun else {"schemes": []} | chosen
         if "passages" in given:
             with given["passages"].open("rb") as file:
                 try:
@@ -112,9 +112,7 @@ class Command(FolderCommand):
                     raise CommandError(f"{given['passages']}: {error}") from None
         paths = [path / POLICY if path.is_dir() else path for path in given.get("policy", [])]
         policies = [Weights.open(path) for path in paths]
-        needs_one = takes_a_policy(chosen.get("schemes", load_schemes())) and not (
-            begun or policies
-        )
+        needs_one = not (begun or policies) and takes_a_policy(_new_design(chosen).schemes)
         if needs_one and (usual := chat_policy(self.team)):
             policies = [usual]
         if policies:
@@ -158,8 +156,9 @@ class Command(FolderCommand):
 
 
 def _new_design(chosen: dict[str, Any]) -> Design:
+    """A design from the chosen options, with this command's defaults for the rest."""
     usually = {
-        "schemes": list(load_schemes()),
+        "schemes": [] if chosen.get("bots") else list(load_schemes()),
         "clients": ["anxiety", "depression"],
         "scorer": settings.SAGE_GOAL_SCORER,
     }

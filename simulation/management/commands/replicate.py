@@ -12,13 +12,12 @@ from pydantic import Field
 
 import simulation
 from counseling.engine.datafiles import Record, load
+from simulation.experiments.estimates import EARLY_TOKENS, LATE_TOKENS
 from simulation.folders.commands import FolderCommand
 from simulation.folders.folder import RECORD, Folder
 
 PLAN = Path(simulation.__file__).with_name("replication.toml")
 PAPER_PLAN = PLAN.with_name("paper.toml")
-# Of prompts and answers, in two calls: early in a session, and once a prompt has its full length.
-TOKENS_AN_EXCHANGE = 1500, 6000
 
 
 class Step(Record):
@@ -91,10 +90,10 @@ class Command(FolderCommand):
             command = cast("FolderCommand", load_command_class("simulation", step.command))
             parsed = command.create_parser("", step.command).parse_args(step.arguments(folder))
             sizes.append(command.size({n: v for n, v in vars(parsed).items() if v is not None}))
-        exchanges: list[float] = [sum(column) for column in zip(*sizes, strict=True)]
-        tokens = [count * each for count, each in zip(exchanges, TOKENS_AN_EXCHANGE, strict=True)]
+        fewest, most = (sum(column) for column in zip(*sizes, strict=True))
+        tokens: list[float] = [fewest * EARLY_TOKENS, most * LATE_TOKENS]
         priced = {"cost": [round(count * price / 1e6, 2) for count in tokens]} if price else {}
-        return {"exchanges": exchanges, "tokens": tokens} | priced
+        return {"exchanges": [fewest, most], "tokens": tokens, **priced}
 
     def _run(self, folder: Folder, step: Step) -> dict[str, Any]:
         """Goes on with a step, and returns what it prints. A finished one only reports again."""

@@ -17,7 +17,7 @@ from counseling.model_settings.forms import endpoint_address
 from counseling.model_settings.sources import Source
 from counseling.policies import chat_policy
 from sage_web.accounts.commands import add_team_arguments
-from simulation.commands import SimulationCommand
+from simulation.commands import SimulationCommand, fields_of
 from simulation.evaluation.design import Design, PlayedBot
 from simulation.experiments.actions import store_experiment
 from simulation.experiments.loop import InMemory, run
@@ -51,7 +51,7 @@ class Command(SimulationCommand):
     def handle(self, *, scheme: str, team: str | None, user: str | None, **options: Any) -> None:
         self.act_for(team, user)
         self.require_clients(options["clients"])
-        chosen = {name: options[name] for name in Design.model_fields if name in options}
+        chosen = fields_of(Design, options)
         bots = _named_bot(options)
         policy = chat_policy(self.team) if takes_a_policy([scheme]) and not bots else None
         policies = {policy.name: policy} if policy else {}

@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 
 from counseling.engine.protocol import load_protocol
 from counseling.engine.weights import MAX_LABEL
+from simulation.commands import fields_of
 from simulation.folders.commands import FolderCommand
 from simulation.folders.folder import RECORD, Folder, require_same
 from simulation.folders.logged import read_exchanges, read_prefixes
@@ -51,7 +52,7 @@ class Command(FolderCommand):
         )
         sources = [] if checkpoint else given.get("warm_start", [])
         logged = [exchange for path in sources for exchange in read_exchanges(path)]
-        record = self._settle(folder, given)
+        record = self._begin_or_resume(folder, given)
         simulator = Simulator(record.conditions, record.settings.scorer, self.team)
         try:
             trainer = simulator.trainer(record.settings, checkpoint, prefixes)
@@ -82,7 +83,7 @@ class Command(FolderCommand):
         fewest, most = (asked.episodes * min(n, longest) for n in (len(caps), sum(caps)))
         return min(fewest, asked.steps or fewest), min(most, asked.steps or most)
 
-    def _settle(self, folder: Folder, given: dict[str, Any]) -> TrainingRecord:
+    def _begin_or_resume(self, folder: Folder, given: dict[str, Any]) -> TrainingRecord:
         begun = folder.read(RECORD, TrainingRecord)
         asked = Settings.model_validate(
             (begun.settings.model_dump() if begun else {}) | _chosen(given)
@@ -99,7 +100,7 @@ class Command(FolderCommand):
 
 
 def _chosen(given: dict[str, Any]) -> dict[str, Any]:
-    named = {name: given[name] for name in Settings.model_fields if name in given}
+    named = fields_of(Settings, given)
     return PRESETS[given.get("preset", "default")] | dict(given.get("set", [])) | named
 
 
