@@ -1,12 +1,23 @@
 """Stores simulated sessions, whole or as they grow."""
 
+from itertools import count
+
 from django.db import transaction
 
 from counseling.dialogues import store_turns, to_session
 from counseling.engine.dialogue import Dialogue
 from counseling.models import Session
 from counseling.notes.actions import draft_note
-from sage_web.accounts.models import Membership
+from sage_web.accounts.models import Membership, Team
+from sage_web.locks import lock
+
+
+def unused_label(team: Team, label: str) -> str:
+    """The label, numbered if other sessions are listed under it. Call it in a transaction."""
+    lock(team)
+    taken = set(team.sessions.order_by().values_list("experiment_label", flat=True).distinct())
+    labels = (f"{label[:140]} ({n})" if n > 1 else label[:150] for n in count(1))
+    return next(candidate for candidate in labels if candidate not in taken)
 
 
 def new_session(owner: Membership, record: Dialogue, **columns: object) -> Session:

@@ -11,24 +11,17 @@ from simulation.clients.speech import speak
 
 @dataclass(frozen=True)
 class SimulatedClient:
-    profile: str
+    key: str  # its profile's name
     model: ChatModel
 
     @property
-    def key(self) -> str:
-        return self.profile
-
-    @property
     def label(self) -> str:
-        return self.profile
+        return self.key
 
     def case(self, seed: int) -> str:
-        return f"{load_cast().profiles[self.profile].traits} {self._circumstances(seed)}"
-
-    def _circumstances(self, seed: int) -> str:
-        """The circumstances, by the seed alone so that every scheme meets the same person."""
-        choices = load_cast().profiles[self.profile].circumstances
-        return choices[seed % len(choices)]
+        """The traits, and circumstances by the seed alone, so each scheme meets the same person."""
+        profile = load_cast().profiles[self.key]
+        return f"{profile.traits} {profile.circumstances[seed % len(profile.circumstances)]}"
 
     def answer(self, dialogue: Dialogue, variation: int = 0) -> Utterance:
         cast, draws = load_cast(), dialogue.generator(f"client, variation {variation}")

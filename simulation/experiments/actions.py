@@ -17,10 +17,9 @@ from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Cell, Design
 from simulation.evaluation.usage import Usage
 from simulation.experiments.running import run_experiment
-from simulation.labels import unused_label
 from simulation.models import Experiment, Trial
 from simulation.simulator import ExperimentSimulator, current_conditions
-from simulation.storing import catch_up, new_session
+from simulation.storing import catch_up, new_session, unused_label
 
 
 @transaction.atomic

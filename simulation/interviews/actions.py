@@ -14,8 +14,8 @@ from sage_web.accounts.roles import Permission
 from sage_web.jobs.actions import start_job
 from simulation.evaluation.interview import Condition, conditions
 from simulation.interviews.tasks import run_interviews
-from simulation.labels import unused_label
 from simulation.models import ClientVersion, Interview, InterviewRound
+from simulation.storing import unused_label
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from functools import partial
 from django.db import transaction
 
 from counseling.backends import give_way_to_chats, model_errors_shown, model_for
-from counseling.dialogues import append
+from counseling.dialogues import append, load_dialogue
 from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import screen
 from counseling.engine.utterances import Speaker
@@ -16,7 +16,6 @@ from counseling.models.team_models import ModelRole
 from sage_web.jobs.kinds import JobError, Progress, Steps, job_kind
 from sage_web.jobs.models import Job, Queue
 from simulation.clients.role import EcasClient
-from simulation.conversations import load_conversation
 from simulation.evaluation.interview import TOGETHER, Condition, Sitting, conduct, load_guide
 from simulation.evaluation.judging import judge
 from simulation.models import Interview, InterviewRound
@@ -67,7 +66,8 @@ def _resume(session: Session, player: ChatModel) -> Sitting:
     prepare_client(session.client_key)
     client = load_client(session.client_key, player)
     assert isinstance(client, EcasClient)
-    return Sitting(client, Condition(session.scheme), load_conversation(session))
+    dialogue = load_dialogue(session, session.turns.current())
+    return Sitting(client, Condition(session.scheme), dialogue)
 
 
 def _store(session: Session, sitting: Sitting, stored: int) -> None:

@@ -6,12 +6,11 @@ from counseling.backends import model_for
 from counseling.chat.partners import Partner
 from counseling.chat.responder import try_screen
 from counseling.chat.state import Claim, release_connection
-from counseling.dialogues import append
+from counseling.dialogues import append, load_dialogue
 from counseling.engine.scoring.risk import Said
 from counseling.engine.utterances import Speaker
 from counseling.models import Chat
 from counseling.models.team_models import ModelRole
-from simulation.conversations import load_conversation
 from simulation.roster import load_client, prepare_client
 
 NAME = "client"
@@ -19,7 +18,8 @@ NAME = "client"
 
 def answer(claim: Claim, chat: Chat) -> None:
     """Has the client answer. They are fictional, so their risk flags cause no pause or alert."""
-    session, dialogue = chat.session, load_conversation(chat.session)
+    session = chat.session
+    dialogue = load_dialogue(session, session.turns.current())
     if not session.in_progress or dialogue.turns[-1].speaker is Speaker.CLIENT:
         with claim.changing() as locked:
             locked.rest()
