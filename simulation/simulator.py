@@ -36,12 +36,14 @@ if TYPE_CHECKING:
 
 
 def current_conditions(scorer: ScorerName, team: Team | None) -> Conditions:
-    counselor, client_model = _cast(scorer, team)
+    counselor, client_model = _counselor_and_client_model(scorer, team)
     conditions = Conditions.of(counselor, client_model.name)
     return conditions.model_copy(update={"keyword_margin": settings.SAGE_KEYWORD_MARGIN})
 
 
-def _cast(scorer: ScorerName, team: Team | None) -> tuple[Counselor, ChatModel]:
+def _counselor_and_client_model(
+    scorer: ScorerName, team: Team | None
+) -> tuple[Counselor, ChatModel]:
     """A counselor with no trained policy, and the model that plays its clients."""
     counselor = build_counselor(RANDOM, scorer, team=team, invented=True)
     return counselor, model_for(team, ModelRole.CLIENT, invented=True)
@@ -51,7 +53,7 @@ class Simulator:
     """A run's models. Raises `ModelError` if a change would make its sessions unalike."""
 
     def __init__(self, conditions: Conditions, scorer: ScorerName, team: Team | None) -> None:
-        plain, client_model = _cast(scorer, team)
+        plain, client_model = _counselor_and_client_model(scorer, team)
         if changes := conditions.changes(Conditions.of(plain, client_model.name)):
             raise ModelError(
                 f"Since this began, these have changed: {', '.join(changes)}. "
@@ -61,7 +63,7 @@ class Simulator:
         self.counselor = replace(
             plain, model=Metered(plain.model, self.meter), calibration=conditions.thresholds
         )
-        self._team, self._models = team, [plain.model, client_model]
+        self._team, self._in_use = team, [plain.model, client_model]
         self._client_model = Metered(client_model, self.meter)
         self._keyword_margin = conditions.keyword_margin
         self._clients: dict[str, PlayableClient] = {}
@@ -71,7 +73,7 @@ class Simulator:
         """How many sessions to play at once."""
         if settings.SAGE_SESSIONS_AT_ONCE:
             return max(int(settings.SAGE_SESSIONS_AT_ONCE), 1)
-        return min(map(capacity, self._models))
+        return min(map(capacity, self._in_use))
 
     def client(self, key: str) -> PlayableClient:
         if key not in self._clients:
@@ -108,8 +110,8 @@ class ExperimentSimulator(Simulator):
             )
             for bot in design.bots
         }
-        counselor, client = self._models
-        self._models = [
+        counselor, client = self._in_use
+        self._in_use = [
             client,
             *[counselor] * bool(design.schemes),
             *(m for m, _ in self._bots.values()),

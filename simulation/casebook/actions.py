@@ -40,7 +40,7 @@ def generate_clients(
 def import_clients(
     *, actor: Membership, people: Sequence[Person], is_example: bool = False
 ) -> list[Client]:
-    """Leaves out any that the team has already, exactly as they are."""
+    """Adds clients to the team, except any of which it already has an identical version."""
     actor.require(Permission.SIMULATE)
     lock(actor.team)
     clients = []

@@ -37,7 +37,7 @@ class Recipe(Record):
 
 
 class Making(Record):
-    """How the parts were come by."""
+    """Where the parts came from, and how the writing of them has gone."""
 
     source: Literal["generated", "published"] = "generated"
     models: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Network:
-    """Equation 4's two terms, for one stage."""
+    """A client's ties in one stage of life, with Equation 4's density and familiarity."""
 
     ties: dict[str, Acquaintance]
 
@@ -126,4 +126,5 @@ class Person(Record):
         return self.changed(parts=self.parts | {key: part})
 
     def noting(self, **making: object) -> Self:
+        """A copy with changes to the fields of `making`."""
         return self.changed(making=self.making.model_copy(update=making))

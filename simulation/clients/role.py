@@ -83,19 +83,19 @@ class EcasClient:
         return self.person.intake.referral
 
     def answer(self, dialogue: Dialogue, variation: int = 0) -> Utterance:
-        part, recalled = load_script(), self._recall(dialogue)
-        manner = part.manners[self.manner]
+        script, recalled = load_script(), self._recall(dialogue)
+        manner = script.manners[self.manner]
         memories = "\n".join(f"- {self._dated(memory)}" for memory in reversed(recalled))
-        remembered = f"{part.remember}\n{memories}\n" if memories else ""
-        instruction = part.instruction.format(said=clip(dialogue.last_reply, QUOTED))
+        remembered = f"{script.remember}\n{memories}\n" if memories else ""
+        instruction = script.instruction.format(said=clip(dialogue.last_reply, QUOTED))
         text = speak(
             self.model,
             dialogue,
-            system=f"{part.system}\n{self._self_knowledge()}",
+            system=f"{script.system}\n{self._self_knowledge()}",
             note=f"{remembered}{instruction} {manner.do}",
             seed=dialogue.generator(f"client, variation {variation}").getrandbits(30),
             sentences=manner.sentences,
-            unfit=part.unfit,
+            unfit=script.unfit,
         )
         keys = tuple(memory.key for memory in recalled)
         return Utterance(Speaker.CLIENT, text, memories=keys, author="model")

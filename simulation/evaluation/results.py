@@ -40,7 +40,7 @@ Place = tuple[str, int]  # a client and a seed
 
 @dataclass(frozen=True)
 class Outcome:
-    """A session. It has no metrics if it failed or has yet to finish."""
+    """What the results need of a session. One that failed or is unfinished has no metrics."""
 
     arm: str
     client: str

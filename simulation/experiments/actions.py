@@ -57,7 +57,7 @@ def store_experiment(
 
 @transaction.atomic
 def set_budget(*, actor: Membership, experiment: Experiment, tokens: int | None) -> None:
-    """Goes on with an experiment that has stopped."""
+    """Changes the token budget, and goes on with the experiment if it has stopped."""
     actor.require(Permission.SIMULATE)
     Experiment.objects.filter(pk=experiment.pk, team=actor.team).update(token_budget=tokens)
     audit.record(actor, "experiment.budget", experiment, tokens=tokens)

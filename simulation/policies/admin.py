@@ -78,7 +78,7 @@ class TrainingAdmin(TeamAdmin[Training]):
         return TemplateResponse(request, "simulation/policies/plots.html", self.results(row))
 
 
-def _telling(results: dict[str, Any]) -> dict[str, Any]:
+def _figures_to_show(results: dict[str, Any]) -> dict[str, Any]:
     """The results, less the goal rate until an episode has ended: opening stages are easy."""
     return {k: v for k, v in results.items() if k != "goal_rate" or results.get("episodes")}
 
@@ -147,7 +147,7 @@ class PolicyAdmin(TeamAdmin[Policy]):
         return {
             "policy": row,
             "card": row.weights.card,
-            "figures": _telling(row.weights.card.results),
+            "figures": _figures_to_show(row.weights.card.results),
             "experiments": ours.distinct(),
             "trainings": Training.objects.filter(policy=row)[:1],
         }

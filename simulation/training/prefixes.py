@@ -29,7 +29,7 @@ class Prefixes(BaseModel):
     stored: dict[str, dict[int, list[Prefix]]] = {}  # by client and stage
 
     def add(self, prefix: Prefix) -> None:
-        """Passes over one that ends in the middle of a stage, or after the last."""
+        """Stores a prefix, unless it ends in the middle of a stage or after the last."""
         if prefix.turns[-1].transition and not Dialogue(prefix.seed, prefix.turns).is_closing:
             alike = self.stored.setdefault(prefix.client, {}).setdefault(prefix.stage, [])
             alike[:] = [*alike, prefix][-KEPT:]

@@ -25,7 +25,7 @@ def find(documents: Mapping[Path, object], person: Person) -> str:
 
 
 def _is_part(text: str, joined: str) -> bool:
-    """Lists are joined into one text. A field's bare name is in it only by chance."""
+    """Whether a text was kept within a joined list. A field's bare name is there by chance."""
     return text.strip() in joined and not re.fullmatch("[a-z_]+", text)
 
 

@@ -62,7 +62,8 @@ def ready_steps(person: Person, plan: LifePlan) -> list[Step]:
     return [step for step in steps if step.key not in person.parts]
 
 
-def _making(kind: Callable[..., Part], **known: object) -> Callable[[dict[str, Any]], Part]:
+def _builder(kind: Callable[..., Part], **known: object) -> Callable[[dict[str, Any]], Part]:
+    """Makes a part of this kind from what is known already and the model's answer."""
     return lambda answer: kind(**known | answer)
 
 
@@ -93,7 +94,7 @@ def _profile(person: Person, plan: LifePlan) -> Iterator[Step]:
 
         yield Step(f"chapter-{stage}", "chapter", known, build, {"when": _ages(stage, ages)})
     if f"chapter-{RECENT}" in person.parts:
-        yield Step("habits", "habits", context.life(person, RECENT), _making(Habits))
+        yield Step("habits", "habits", context.life(person, RECENT), _builder(Habits))
         if plan.ties.keys() <= person.parts.keys() | person.making.failed.keys():
             people = {
                 stage.label: " ".join(
@@ -102,7 +103,7 @@ def _profile(person: Person, plan: LifePlan) -> Iterator[Step]:
                 for stage in (LifeStage.CHILDHOOD, RECENT)
             }
             known = f"{context.life(person, RECENT)}\n\nPeople:\n{context.lines(**people)}"
-            yield Step("summary", "summary", known, _making(Summary))
+            yield Step("summary", "summary", known, _builder(Summary))
 
 
 def _ties(person: Person, plan: LifePlan) -> Iterator[Step]:
@@ -136,13 +137,15 @@ def _beliefs(person: Person, plan: LifePlan) -> Iterator[Step]:
     if f"chapter-{RECENT}" not in person.parts:
         return
     for key, theme in plan.core_beliefs.items():
-        yield Step(key, "core", context.life(person, RECENT), _making(CoreBelief), {"theme": theme})
+        yield Step(
+            key, "core", context.life(person, RECENT), _builder(CoreBelief), {"theme": theme}
+        )
     for key, planned in plan.beliefs.items():
         core, stage = person.find(CoreBelief, planned.core), planned.stage
         if core and f"chapter-{stage}" in person.parts:
             when = _ages(stage, plan.stages[stage])
             blanks: dict[str, object] = {"core": core.belief, "area": planned.area, "when": when}
-            build = _making(Belief, stage=stage, core=planned.core)
+            build = _builder(Belief, stage=stage, core=planned.core)
             yield Step(key, "belief", context.life(person, stage), build, blanks)
 
 
@@ -189,7 +192,7 @@ def _memories(person: Person, plan: LifePlan) -> Iterator[Step]:
                 "moment": description,
             }
             shared = event.model_dump(include={"stage", "who", "when", "where"})
-            build = _making(Memory, event=event_key, cause=cause, what=description, **shared)
+            build = _builder(Memory, event=event_key, cause=cause, what=description, **shared)
             without = tuple(name for name in ("who", "where") if shared[name])
             yield Step(key, "memory", context.life(person, event.stage), build, blanks, without)
 
@@ -210,6 +213,6 @@ def _reactions(person: Person, plan: LifePlan) -> Iterator[Step]:
             reaction_key(key),
             "reaction",
             context.life(person, memory.stage),
-            _making(Reaction, **known),
+            _builder(Reaction, **known),
             blanks,
         )
