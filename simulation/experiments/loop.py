@@ -52,6 +52,11 @@ def run(simulator: ExperimentSimulator, store: Store, together: int) -> Iterator
         yield
 
 
+def blank(cell: Cell) -> Dialogue:
+    """The record of a session that has not begun, with what places it in the results."""
+    return Dialogue(cell.seed, arm=cell.arm.label, client_key=cell.client)
+
+
 @dataclass
 class InMemory:
     records: dict[Cell, Dialogue]

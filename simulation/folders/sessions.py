@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from counseling.engine.dialogue import SCHEMA, Dialogue
+from counseling.engine.dialogue import SCHEMA
 from simulation.evaluation.design import Cell
 from simulation.evaluation.usage import Usage
-from simulation.experiments.loop import InMemory, Played
+from simulation.experiments.loop import InMemory, Played, blank
 from simulation.folders.folder import Folder
 
 USAGE = "usage.json"
@@ -15,15 +15,15 @@ class InFolder(InMemory):
     def __init__(
         self,
         folder: Folder,
-        unplayed: dict[Cell, Dialogue],
+        cells: Sequence[Cell],
         *,
         retry_failed: bool,
         token_budget: float,
         has_time: Callable[[], bool],
     ) -> None:
-        cells = list(unplayed)
-        saved = {cells[place]: record for place, record in folder.sessions().items()}
-        super().__init__(unplayed | saved, folder.read(USAGE, Usage) or Usage(), retry_failed)
+        saved = folder.sessions()
+        records = {cell: saved.get(place) or blank(cell) for place, cell in enumerate(cells)}
+        super().__init__(records, folder.read(USAGE, Usage) or Usage(), retry_failed)
         self._folder, self._token_budget, self._has_time = folder, token_budget, has_time
         self._places = {cell: place for place, cell in enumerate(cells)}
 

@@ -57,15 +57,15 @@ class Command(FolderCommand):
     def work(self, folder: Folder, given: dict[str, Any]) -> dict[str, Any]:
         record, policies = self._begin_or_resume(folder, given)
         design, cells = record.design, record.design.cells
-        simulator = ExperimentSimulator(record.conditions, design, policies, self.team)
         store = InFolder(
             folder,
-            simulator.unplayed(),
+            cells,
             retry_failed=given.get("retry_failed", False),
             token_budget=given.get("token_budget", float("inf")),
             has_time=self.has_time,
         )
         if store.is_within_budget and next(store.unfinished(), None):
+            simulator = ExperimentSimulator(record.conditions, design, policies, self.team)
             for _ in run(simulator, store, simulator.together):
                 self.report(f"{len(store.ended)} of {len(cells)} sessions ended; {store.usage}")
         sessions, usage, ended = store.records, store.usage, store.ended

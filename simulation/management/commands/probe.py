@@ -36,21 +36,21 @@ class Command(FolderCommand):
         if given["points"] < 1:
             raise CommandError("--points must be at least 1.")
         record = folder.read(RECORD, ProbeRecord) or self._begin(folder, given.get("prefixes"))
-        simulator = Simulator(record.conditions, record.scorer, self.team)
         wanted = {POINT.format(n): p for n, p in enumerate(record.prefixes[: given["points"]], 1)}
         saved = {name: point for name in wanted if (point := folder.read(name, Point))}
         # A session's points are tried in their order, so that the model reads it only once.
-        due = sorted(
+        if due := sorted(
             (p.client, p.seed, len(p.turns), n) for n, p in wanted.items() if n not in saved
-        )
-        for client, *_, name in due:
-            saved[name] = try_intentions(
-                simulator.counselor, simulator.client(client), wanted[name]
-            )
-            folder.write(name, saved[name])
-            self.report(f"{len(saved)} of {len(wanted)} points")
-            if not self.has_time():
-                break
+        ):
+            simulator = Simulator(record.conditions, record.scorer, self.team)
+            for client, *_, name in due:
+                saved[name] = try_intentions(
+                    simulator.counselor, simulator.client(client), wanted[name]
+                )
+                folder.write(name, saved[name])
+                self.report(f"{len(saved)} of {len(wanted)} points")
+                if not self.has_time():
+                    break
         points = [saved[name] for name in wanted if name in saved]
         finished, found = len(points) == len(wanted), findings(points)
         if finished and found["points"]:

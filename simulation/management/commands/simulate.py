@@ -20,7 +20,7 @@ from sage_web.accounts.commands import add_team_arguments
 from simulation.commands import SimulationCommand, fields_of
 from simulation.evaluation.design import Design, PlayedBot
 from simulation.experiments.actions import store_experiment
-from simulation.experiments.loop import InMemory, run
+from simulation.experiments.loop import InMemory, blank, run
 from simulation.simulator import ExperimentSimulator, current_conditions
 
 
@@ -77,7 +77,8 @@ class Command(SimulationCommand):
 
     def _play(self, simulator: ExperimentSimulator) -> InMemory:
         """Prints each session as soon as it and those before it have ended."""
-        store, printed, shown = InMemory(simulator.unplayed()), 0, ""
+        store = InMemory({cell: blank(cell) for cell in simulator.design.cells})
+        printed, shown = 0, ""
         for _ in run(simulator, store, simulator.together):
             records = list(store.records.values())
             for record in takewhile(lambda each: each.metrics or each.error, records[printed:]):

@@ -20,6 +20,7 @@ from simulation.management.commands.replicate import PAPER_PLAN, PLAN, Replicati
 from simulation.models import Experiment
 
 SHORT = ["--schemes=naive", "--exchanges=3", "--clients=anxiety"]
+PREFIXES = ["--schemes=random", "--split=training", "--clients=anxiety"]
 
 
 @pytest.fixture(autouse=True)
@@ -180,6 +181,19 @@ def test_a_run_may_grow_longer_but_not_change(scripted, tmp_path):
     scripted.name = "newer"
     with pytest.raises(CommandError, match=r"model \(from scripted to newer\)"):
         sage("train", tmp_path)
+
+
+def test_after_a_change_a_folder_still_reports_but_plays_no_more(scripted, tmp_path):
+    played, stopped, probe = (tmp_path / name for name in ("played", "stopped", "probe"))
+    results = sage("evaluate", played, *PREFIXES)
+    found = sage("probe", probe, "--prefixes", played, "--points=1")
+    sage("evaluate", stopped, *SHORT, "--minutes=0")
+    scripted.name = "newer"
+    assert sage("evaluate", played) == results
+    assert sage("probe", probe, "--points=1") == found
+    for more in (["evaluate", stopped], ["probe", probe, "--points=2"]):
+        with pytest.raises(CommandError, match="from scripted to newer"):
+            sage(*more)
 
 
 def test_training_refuses_prefixes_from_held_out_seeds(tmp_path):
