@@ -21,6 +21,7 @@ from counseling.engine.utterances import Speaker, Transition, Utterance
 from counseling.engine.weights import Card, Weights
 from counseling.language import model_thread
 from counseling.language.embeddings import Embedder
+from counseling.language.hub import Unreachable
 from simulation.clients.playable import PlayableClient
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.rollout import Rollout, exchange
@@ -49,6 +50,7 @@ class Point(BaseModel):
 
 
 def try_intentions(counselor: Counselor, client: PlayableClient, prefix: Prefix) -> Point:
+    """Plays every branch at one point. Raises `Unreachable`, since an outage is no result."""
     played = exchange(
         [
             Rollout(
@@ -60,6 +62,8 @@ def try_intentions(counselor: Counselor, client: PlayableClient, prefix: Prefix)
             for branch, intention in _branches()
         ]
     )
+    if outage := next((rollout.error for rollout in played if rollout.is_cut_off), ""):
+        raise Unreachable(outage)
     if any(rollout.error for rollout in played):
         return Point(stage=prefix.stage, tries=[])
     dialogues = [rollout.dialogue for rollout in played]

@@ -13,7 +13,7 @@ from counseling.chat.actions import start_chat
 from counseling.engine.datafiles import load
 from counseling.engine.schemes import load_schemes
 from counseling.language.entailment import Entailment
-from counseling.language.hub import ModelError
+from counseling.language.hub import ModelError, Unreachable
 from counseling.models import Policy, Session
 from simulation.folders.folder import Folder
 from simulation.management.commands.replicate import PAPER_PLAN, PLAN, Replication
@@ -194,6 +194,16 @@ def test_after_a_change_a_folder_still_reports_but_plays_no_more(scripted, tmp_p
     for more in (["evaluate", stopped], ["probe", probe, "--points=2"]):
         with pytest.raises(CommandError, match="from scripted to newer"):
             sage(*more)
+
+
+def test_an_outage_stops_the_probe_and_costs_it_no_point(scripted, tmp_path):
+    sage("evaluate", tmp_path / "played", *PREFIXES)
+    probe = ["probe", tmp_path / "probe", "--prefixes", tmp_path / "played", "--points=1"]
+    scripted.lines = [Unreachable("The server is down.")]
+    with pytest.raises(CommandError, match="server is down"):
+        sage(*probe)
+    found = sage(*probe)
+    assert (found["points"], found["failed_points"]) == (1, 0)
 
 
 def test_training_refuses_prefixes_from_held_out_seeds(tmp_path):
