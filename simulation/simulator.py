@@ -143,22 +143,28 @@ class ExperimentSimulator(Simulator):
         trained = ActorPolicy(policies[arm.policy], arm.sampled) if arm.policy else None
         return counselor.as_scheme(arm.scheme, trained)
 
-    def rollout(self, cell: Cell, saved: Dialogue | None = None, variation: int = 0) -> Rollout:
-        """A cell's session, named for it, from its beginning or from where it was `saved`."""
+    def rollout(self, cell: Cell, saved: Dialogue, variation: int) -> Rollout:
+        """A cell's session, named for it, from where it was `saved`."""
         counselor = self._counselors[cell.arm]
         dialogue = counselor.begin(cell.seed, str(cell))
         return Rollout(
             counselor,
             self.client(cell.client),
-            replace(dialogue, turns=saved.turns) if saved and saved.turns else dialogue,
-            faults=saved.rewrites if saved else (),
+            replace(dialogue, turns=saved.turns) if saved.turns else dialogue,
+            faults=saved.rewrites,
             variation=variation,
             pause_on_risk=self.design.pause_on_risk,
         )
 
     def unplayed(self) -> dict[Cell, Dialogue]:
-        """The record of each session, before its first turn."""
-        return {cell: to_record(self.rollout(cell), cell.arm) for cell in self.design.cells}
+        """Each session's record before its first turn. It runs no model, so suits a transaction."""
+        clients = {key: load_client(key, self._client_model) for key in self.design.clients}
+        records = {}
+        for cell in self.design.cells:
+            counselor = self._counselors[cell.arm]
+            begun = Rollout(counselor, clients[cell.client], counselor.begin(cell.seed, str(cell)))
+            records[cell] = to_record(begun, cell.arm)
+        return records
 
 
 def as_played(bot: Bot) -> PlayedBot:

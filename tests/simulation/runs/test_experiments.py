@@ -113,6 +113,15 @@ def test_a_client_remembers_by_the_margin_that_the_experiment_began_with(
     assert margins == {2}
 
 
+def test_memories_are_embedded_by_the_job_and_not_in_the_launchs_transaction(
+    client, ecas_client, run_jobs
+):
+    launch(client, **SHORT, clients=[ecas_client.current_id])
+    assert not ecas_client.embeddings.exists()
+    run_jobs()
+    assert ecas_client.embeddings.exists()
+
+
 def test_the_estimate_is_a_guess_until_an_experiment_has_run(client, scripted, run_jobs):
     def estimate(**changes):
         return client.post(reverse("admin:simulation_experiment_estimate"), DESIGN | changes).text
