@@ -21,6 +21,7 @@ from counseling.model_settings.sources import Source
 from counseling.models.team_models import Bot, ModelRole
 from sage_web.accounts.models import Team
 from simulation.clients.playable import PlayableClient
+from simulation.clients.role import EcasClient
 from simulation.evaluation.capacity import capacity
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Arm, Cell, Design, PlayedBot
@@ -65,6 +66,7 @@ class Simulator:
         )
         self._team, self._in_use = team, [plain.model, client_model]
         self._client_model = Metered(client_model, self.meter)
+        self._model_if_allowed = Metered(model_for(team, ModelRole.CLIENT), self.meter)
         self._keyword_margin = conditions.keyword_margin
         self._clients: dict[str, PlayableClient] = {}
 
@@ -76,9 +78,13 @@ class Simulator:
         return min(map(capacity, self._in_use))
 
     def client(self, key: str) -> PlayableClient:
+        """A client ready to play. One with a real record goes only to a server that is allowed."""
         if key not in self._clients:
             prepare_client(key)
-            self._clients[key] = load_client(key, self._client_model, self._keyword_margin)
+            client = load_client(key, self._client_model, self._keyword_margin)
+            if isinstance(client, EcasClient) and client.person.intake.is_real:
+                client = replace(client, model=self._model_if_allowed)
+            self._clients[key] = client
         return self._clients[key]
 
     def trainer(

@@ -31,8 +31,7 @@ def write_client(job: Job) -> Steps:
         assert client.current
         person = another_round(client.current.person)
     began_with, total = person.making.calls, make_plan(person).part_count
-    is_real = bool(person.intake.dialogue)  # the record is of a real consultation
-    model = model_for(client.team, ModelRole.GENERATOR, invented=not is_real)
+    model = model_for(client.team, ModelRole.GENERATOR, invented=not person.intake.is_real)
     writer = Writer(model, Vectors(memory_embedder(person.recipe.language)))
     with model_errors_shown(), closing(writer.write([person])) as drafts:
         for _, person in drafts:

@@ -49,6 +49,11 @@ class Intake(Record):
     dialogue: tuple[Line, ...] = ()  # the consultation that the record came from
 
     @property
+    def is_real(self) -> bool:
+        """Whether it records a real consultation, which no server may read without consent."""
+        return bool(self.dialogue)
+
+    @property
     def identity(self) -> str:
         age = f"aged {self.age}" if self.age else ""
         facts = ", ".join(filter(None, [self.gender, age, self.marital_status, self.occupation]))

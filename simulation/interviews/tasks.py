@@ -29,10 +29,12 @@ JUDGED_TOGETHER = TOGETHER // 3  # whole transcripts take more room
 def run_interviews(job: Job) -> Steps:
     """Conducts and judges interviews, storing each answer so that starting again goes on."""
     round = InterviewRound.objects.get(job=job)
-    interviews = list(round.interviews.select_related("session"))
+    interviews = list(round.interviews.select_related("session", "version"))
+    invented = not any(one.version.person.intake.is_real for one in interviews)
+    model = partial(_model, round, invented=invented)
     with model_errors_shown():
-        _model(round, ModelRole.JUDGE)  # so that a change of judge is noticed before the work
-        player = _model(round, ModelRole.CLIENT)
+        model(ModelRole.JUDGE)  # so that a change of judge is noticed before the work
+        player = model(ModelRole.CLIENT)
         sittings = [_resume(interview.session, player) for interview in interviews]
         for stepped in conduct(sittings, job.attempt):
             for interview, before, after in zip(interviews, sittings, stepped, strict=True):
@@ -45,7 +47,7 @@ def run_interviews(job: Job) -> Steps:
         for start in range(0, len(waiting), JUDGED_TOGETHER):
             some = waiting[start : start + JUDGED_TOGETHER]
             dialogues = [sitting.dialogue for _, sitting in some]
-            verdicts = at_once(partial(judge, _model(round, ModelRole.JUDGE)), dialogues)
+            verdicts = at_once(partial(judge, model(ModelRole.JUDGE)), dialogues)
             for (interview, _), verdict in zip(some, verdicts, strict=True):
                 interview.verdict = verdict.model_dump()
                 interview.save(update_fields=["verdict"])
@@ -53,10 +55,9 @@ def run_interviews(job: Job) -> Steps:
             give_way_to_chats()
 
 
-def _model(round: InterviewRound, role: ModelRole) -> ChatModel:
-    """The round's model. A client with an original dialogue is from a real person's record."""
-    is_real = round.interviews.filter(session__scheme=Condition.ORIGINAL).exists()
-    model = model_for(round.team, role, invented=not is_real)
+def _model(round: InterviewRound, role: ModelRole, *, invented: bool) -> ChatModel:
+    """The team's model for a role, which must be the one that the round began with."""
+    model = model_for(round.team, role, invented=invented)
     if model.name != (round.judge if role == ModelRole.JUDGE else round.model):
         raise JobError("The client or judge model has changed since this began. Start again.")
     return model

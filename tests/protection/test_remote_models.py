@@ -12,7 +12,8 @@ from counseling.chat.actions import retry_reply, start_chat
 from counseling.chat.responder import respond
 from counseling.language.endpoint import EndpointModel
 from counseling.model_settings.actions import set_consent
-from counseling.models import Alert, Chat
+from counseling.models import Alert, Chat, Session
+from counseling.records.deleting import delete_sessions
 from review.studies.judging import start_judging
 from sage_web.jobs.actions import retry_job
 from sage_web.jobs.models import Job
@@ -96,6 +97,40 @@ def test_a_record_of_a_real_consultation_stays_in(remote, researcher, client_for
     run_jobs()
     assert [REFUSED in job.error for job in Job.objects.all()] == [True, True]
     assert remote() == ""
+
+
+@pytest.fixture
+def real_client(ecas_model, researcher):
+    [intake] = read_d4(json.dumps(D4).encode(), "d4.json")
+    [client] = import_clients(actor=researcher, people=[write(Person(intake=intake))])
+    return client
+
+
+def test_a_real_record_stays_in_though_its_dialogue_is_deleted_from_the_round(
+    remote, real_client, researcher, client_for, run_jobs
+):
+    form = {"label": "Round", "seed": 1, "clients": [real_client.current.pk]}
+    client_for(researcher).post(reverse("admin:simulation_interviewround_add"), form)
+    run_jobs()
+    delete_sessions(actor=researcher, sessions=[Session.objects.get(scheme="original")])
+    retry_job(actor=researcher, job=Job.objects.get())
+    run_jobs()
+    assert REFUSED in Job.objects.get().error
+    assert remote() == ""
+
+
+def test_an_experiment_plays_a_real_record_once_allowed(
+    remote, real_client, researcher, client_for, run_jobs
+):
+    summary = real_client.current.person.intake.status
+    launch(client_for(researcher), schemes=["naive"], exchanges=1, clients=[real_client.current.pk])
+    run_jobs()
+    assert REFUSED in Job.objects.get().error
+    assert summary not in remote()
+    set_consent(actor=researcher, host=HOST, allowed=True)
+    retry_job(actor=researcher, job=Job.objects.get())
+    run_jobs()
+    assert summary in remote()
 
 
 def test_simulations_need_no_permission(remote, researcher, client_for, run_jobs):

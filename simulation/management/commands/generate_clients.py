@@ -55,7 +55,7 @@ class Command(SimulationCommand):
         )
         files = {out / f"{slugify(i.id, True)}.json": i for i in _intakes(**options)}
         out.mkdir(parents=True, exist_ok=True)
-        invented = not any(intake.dialogue for intake in files.values())
+        invented = not any(intake.is_real for intake in files.values())
         model = model_for(self.team, ModelRole.GENERATOR, invented=invented)
         drafts = {file: _resume(file, intake, recipe) for file, intake in files.items()}
         people = self._write(model, drafts, recipe)
