@@ -10,6 +10,7 @@ from counseling.models.team_models import Bot
 from sage_web.jobs.actions import retry_job
 from sage_web.jobs.models import Job
 from tests import bots
+from tests.simulation.runs.test_folders import sage
 from tests.simulation.test_simulate import launch, simulate
 
 pytestmark = pytest.mark.usefixtures("scripted")
@@ -105,6 +106,16 @@ def test_sessions_go_on_once_a_broken_bot_is_mended(
     retry_job(actor=researcher, job=Job.objects.get())
     run_jobs()
     assert Session.objects.get(in_progress=False).turns.count() == 6
+
+
+def test_a_folder_plays_a_bot_alone_and_only_as_it_was(register_bot, researcher, tmp_path):
+    register_bot("bland")
+    evaluate = ["evaluate", tmp_path / "run", f"--team={researcher.team}", "--minutes=0"]
+    printed = sage(*evaluate, "--bots=bland", "--clients=anxiety", "--exchanges=3")
+    assert {row["arm"] for row in printed["summary"]} == {"bland"}
+    Bot.objects.update(system_prompt="Be brief.")
+    with pytest.raises(CommandError, match="another model or prompt"):
+        sage(*evaluate)
 
 
 def test_a_bot_takes_the_stress_test(register_bot, researcher, client_for, run_jobs):

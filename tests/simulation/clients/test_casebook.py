@@ -56,6 +56,36 @@ def test_a_job_goes_on_after_the_model_fails(ecas_model, researcher, client_for,
     assert stopped.draft["parts"].items() < Client.objects.get().current.document["parts"].items()
 
 
+def test_trying_again_fills_a_gap_and_keeps_the_rest(ecas_model, researcher, client_for, run_jobs):
+    ecas_model.tamper = lambda request, answer: {} if "persona_summary" in answer else answer
+    client_for(researcher).post(ADD, DEFAULTS | {"records": ["farmer"]})
+    run_jobs()
+    with_gap = Client.objects.get().current.person.parts
+    del ecas_model.tamper
+    retry_job(actor=researcher, job=Client.objects.get().job)
+    run_jobs()
+    whole = Client.objects.get().current.person.parts
+    assert whole.keys() - with_gap.keys() == {"summary"}
+    assert with_gap.items() < whole.items()
+
+
+def test_an_intake_correction_keeps_a_colleagues_and_is_kept_while_refused(
+    ecas_client, supervisor, client_for
+):
+    web, url = client_for(supervisor), ecas_client.get_absolute_url()
+    form = web.get(f"{url}intake/").context["form"]
+    opened = {n: f.initial for f in form for n in (f.html_name, f.html_initial_name)}
+    web.post(f"{url}intake/", opened | {"reason": "Debt"})
+    web.post(f"{url}intake/", opened | {"suicide_risk": 0})
+    intake = Client.objects.get().current.person.intake
+    assert (intake.reason, intake.suicide_risk) == ("Debt", 0)
+
+    web.post(f"{url}parts/core-1/", {"regenerate": ""})
+    refused = web.post(f"{url}intake/", opened | {"reason": "My own words."}).text
+    assert "is being written" in refused
+    assert "My own words." in refused
+
+
 def test_a_correction_is_a_new_version_and_the_old_one_stays(
     ecas_client, ecas_model, supervisor, client_for
 ):

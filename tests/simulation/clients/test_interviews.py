@@ -64,6 +64,17 @@ def test_a_round_is_judged_blind_and_becomes_a_study(
     assert Study.objects.get().sessions.count() == 5
 
 
+def test_a_round_refuses_to_go_on_with_another_model(
+    ecas_client, ecas_model, researcher, client_for, run_jobs
+):
+    data = {"label": "Round 1", "seed": 1, "clients": [ecas_client.current.pk]}
+    results = client_for(researcher).post("/research/interviews/add/", data).url
+    ecas_model.name = "newer"
+    run_jobs()
+    assert "has changed since this began" in client_for(researcher).get(results).text
+    assert not ecas_model.requests
+
+
 def test_risk_is_scored_by_macro_averages_over_labelled_clients():
     cases = [(0, "none"), (0, "mild"), (1, "mild"), (3, "mild"), (None, "severe"), (2, None)]
     found = sum_up(

@@ -124,6 +124,13 @@ def test_the_papers_protocol_is_priced_before_anything_is_played(scripted, tmp_p
     assert not list(tmp_path.glob("[!.]*"))
 
 
+def test_a_plan_with_bots_is_priced_for_them_alone(tmp_path):
+    step = 'name = "trial"\ncommand = "evaluate"\noptions = "--bots a b --exchanges 5"'
+    (plan := tmp_path / "plan.toml").write_text(f"[[steps]]\n{step}")
+    estimate = sage("replicate", tmp_path / "run", "--plan", plan, "--estimate")["estimate"]
+    assert estimate == {"exchanges": [20, 20], "tokens": [30_000, 120_000]}
+
+
 def test_the_papers_protocol_runs_from_training_to_all_seven_schemes(tmp_path):
     plan = PAPER_PLAN.read_text().replace("--sessions 100", "--clients anxiety --exchanges 2")
     (tmp_path / "plan.toml").write_text(plan.replace("--preset paper", "--preset paper --steps 8"))
