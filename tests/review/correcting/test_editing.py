@@ -200,3 +200,14 @@ def test_a_bad_save_is_refused_and_changes_nothing(fields, reason, tab, texts, s
     answer = tab().send(4, fields)
     assert (answer.status_code, reason in answer.text) == (400, True)
     assert (texts(), session.revisions.count()) == (TEXTS, 0)
+
+
+def test_a_split_is_not_taken_back_once_another_lies_between_its_halves(
+    session, tab, texts, take_back
+):
+    tab().split(2, "and I tried")
+    first = session.corrections.get()
+    tab().split(2, "not sleep")
+    before = texts()
+    assert "changed again since" in take_back(first).text
+    assert texts() == before

@@ -244,3 +244,9 @@ def test_the_fields_of_a_joined_turn_come_back_with_it_and_without_the_name(
         {"judge": "Warm"},
         {"judge": "[Person 1] is at risk"},
     ]
+
+
+def test_a_placeholder_cannot_hold_the_name(session, supervisor, client_for):
+    url = reverse("review:redact", args=[session.pk])
+    page = client_for(supervisor).post(url, {"name": "Ana Ruiz", "placeholder": "Ms RUIZ"})
+    assert (page.context["preview"], "This holds the name itself" in page.text) == (None, True)

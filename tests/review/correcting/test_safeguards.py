@@ -155,3 +155,10 @@ def test_a_study_keeps_the_text_that_it_opened_on(
 )
 def test_only_an_upload_can_be_corrected(fields, make_session, researcher, tab):
     assert tab(researcher, make_session(researcher, **fields)).join(2).status_code == 403
+
+
+def test_a_confirmed_risk_outlasts_a_join_with_a_false_alarm(session, supervisor, tab):
+    for turn, holds in zip(session.turns.all(), (False, True), strict=False):
+        turn.marks.create(author=supervisor, subject="self_harm", holds=holds)
+    tab(supervisor).join(2)
+    assert [mark.holds for mark in session.turns.get(position=1).marks.all()] == [True]

@@ -10,7 +10,9 @@ from django.core.management import CommandError, call_command
 
 from counseling.models import Session, Turn
 from review.models.annotations import Annotation
+from review.models.recordings import recordings_folder
 from sage_web.jobs.models import Job
+from tests.recordings import tone
 
 
 @pytest.fixture
@@ -103,3 +105,17 @@ def test_annomi_imports_unchanged(public_folder, researcher):
     call_command("import_transcripts", public_folder / "annomi/transcripts.csv", team="Test team")
     assert (Session.objects.count(), Turn.objects.count()) == (89, 6014)
     assert Annotation.objects.count() == 6014
+
+
+def test_a_recording_that_cannot_be_attached_leaves_no_file_and_no_session(
+    write, researcher, tmp_path, monkeypatch
+):
+    def fail(**arguments):
+        raise RuntimeError
+
+    monkeypatch.setattr("review.management.commands.import_transcripts.attach", fail)
+    (sound := tmp_path / "a.wav").write_bytes(tone(1))
+    arguments = [write("a.txt", "T: Hi\nC: Hello"), "--recording", sound, "--consent"]
+    with pytest.raises(RuntimeError):
+        call_command("import_transcripts", *arguments, team="Test team")
+    assert (Session.objects.count(), list(recordings_folder().iterdir())) == (0, [])

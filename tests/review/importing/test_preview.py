@@ -19,6 +19,7 @@ from review.transcripts import limits
 from sage_web.accounts.models import AuditEvent
 from sage_web.jobs.kinds import CHORES
 from sage_web.jobs.models import Job
+from tests.changes import changed
 
 TYPED = "Therapist: What brings you in?\nClient: <b>Sleep</b>, mostly."
 NAMED = "Ana Ruiz  0:04\nWhat brings you in?\n\n{}  0:09\n{}\n"
@@ -267,3 +268,27 @@ def test_an_upload_is_its_owners_alone(
 
 def test_an_expert_cannot_import(expert, client_for):
     assert client_for(expert).get(reverse("review:import")).status_code == 403
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_files_other_fields_can_be_left_out(counselor, upload, confirm, kept):
+    line = {"nhs": "943 476 5919", "turns": [{"speaker": "client", "text": "Hi", "ward": "B"}]}
+    client, sent = upload(counselor, {"a.jsonl": json.dumps(line)})
+    confirm(client, sent, {"other_fields": kept})
+    stored = Session.objects.get().fields | Turn.objects.get().fields
+    assert stored == ({"nhs": "943 476 5919", "ward": "B"} if kept else {})
+
+
+def test_a_save_that_arrives_after_the_import_is_refused_aloud(counselor, upload, confirm):
+    client, sent = upload(counselor, {"a.txt": TYPED})
+    confirm(client, sent)
+    late = client.post(f"{sent.get_absolute_url()}draft/", changed({"case_label": "Late"}))
+    assert (late.status_code, "have been imported" in late.text) == (400, True)
+
+
+def test_a_folder_that_a_crash_left_without_its_row_goes_after_a_day(counselor, upload):
+    old, new = (upload(counselor, {"a.txt": TYPED})[1].folder for _ in range(2))
+    Upload.objects.all().delete()
+    os.utime(old, (0, (timezone.now() - LIFETIME).timestamp() - 60))
+    drafts.expire()
+    assert list(uploads_folder().iterdir()) == [new]

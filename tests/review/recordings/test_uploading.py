@@ -217,3 +217,25 @@ def test_half_of_a_file_goes_after_a_day_and_a_whole_one_on_its_date(client, run
     Recording.objects.update(erase_on=timezone.localdate())
     drafts.expire()
     assert (Upload.objects.exists(), upload.folder.exists()) == (False, False)
+
+
+def test_a_recorder_cannot_finish_before_all_has_arrived(client):
+    [track] = begin(client, {"Recording.wav": None}).json()["tracks"]
+    send_piece(client, track, 0, WAV[:1000])
+    early = client.post(track["finishUrl"], {"size": len(WAV)})
+    assert (early.status_code, early.text) == (400, "Not all of the recording has arrived.")
+
+    send_piece(client, track, 1000, WAV[1000:])
+    assert client.post(track["finishUrl"], {"size": len(WAV)}).json() == {"held": len(WAV)}
+
+
+def test_the_last_piece_can_be_repeated_after_the_session_has_its_recording(
+    client, counselor, make_session, run_jobs
+):
+    [track] = begin(client, {"a.wav": len(WAV)}, session=make_session(counselor).pk).json()[
+        "tracks"
+    ]
+    send_piece(client, track, 0, WAV)
+    run_jobs(*PREPARING)
+    assert send_piece(client, track, 0, WAV).json() == {"held": len(WAV)}
+    assert plain_bytes(Session.objects.get().recording) == WAV

@@ -77,3 +77,17 @@ def test_an_inspect_log(data):
 def test_a_log_with_no_samples_says_so():
     with pytest.raises(TranscriptError, match="no samples"):
         read("run.eval", eval_file({"header.json": HEADER}))
+
+
+def test_an_attachment_among_a_messages_parts_is_filled_in():
+    parts = [{"type": "text", "text": "attachment://ab"}]
+    sample = SAMPLE | {"messages": [{"role": "assistant", "content": parts}]}
+    [session] = read("run", json.dumps(HEADER | {"samples": [sample]}).encode())
+    assert [turn.text for turn in session.turns] == ["Since when?"]
+
+
+def test_an_error_in_an_archive_names_its_entry():
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("header.json", "{")
+    with pytest.raises(TranscriptError, match=r"^header\.json: line 1.*not valid JSON"):
+        read("run.eval", data.getvalue())

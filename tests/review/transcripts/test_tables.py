@@ -240,3 +240,14 @@ def test_columns_with_strange_names_can_be_mapped():
 def test_a_bad_table_names_its_line(data, message):
     with pytest.raises(TranscriptError, match=message):
         read("a.csv", data)
+
+
+def test_a_coders_other_wording_and_a_column_that_varies_by_coder_are_listed_as_left_out():
+    rows = [
+        "turn,coder,speaker,text,memo",
+        "1,A,client,I am tired,unsure",
+        "1,B,client,I am wired,ok",
+    ]
+    [session] = read("a.csv", "\n".join(rows).encode())
+    assert [turn.text for turn in session.turns] == ["I am tired"]
+    assert {omission.text for omission in session.left_out} == {"I am wired", "unsure · ok"}
