@@ -2,16 +2,14 @@
 
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from counseling.model_settings.actions import forget_unused_hosts, save_connection
+from counseling.model_settings.actions import forget_unused_hosts, lock_settings, save_connection
 from counseling.models import Session
 from counseling.models.team_models import Bot
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
-from sage_web.accounts.roles import Permission
-from sage_web.locks import lock
 
 
 @transaction.atomic
@@ -19,7 +17,7 @@ def save_bot(
     *, actor: Membership, bot: Bot | None, scheme: str, system_prompt: str, **connection: Any
 ) -> Bot:
     """Saves a bot. Once it has played, only its connection can change, or results would mix."""
-    _hold(actor, bot)
+    lock_settings(actor, bot)
     identity = scheme, connection["name"], system_prompt
     if bot and identity != (bot.scheme, bot.name, bot.system_prompt) and _has_played(bot):
         raise ValidationError(
@@ -39,7 +37,7 @@ def save_bot(
 @transaction.atomic
 def remove_bot(*, actor: Membership, bot: Bot) -> None:
     """Removes a bot, and keeps its sessions."""
-    _hold(actor, bot)
+    lock_settings(actor, bot)
     audit.record(actor, "bot.remove", actor.team, name=bot.scheme)
     bot.delete()
     forget_unused_hosts(actor)
@@ -48,12 +46,3 @@ def remove_bot(*, actor: Membership, bot: Bot) -> None:
 def _has_played(bot: Bot) -> bool:
     played = bot.team.sessions.filter(scheme=bot.scheme)
     return played.exclude(source=Session.Source.IMPORTED).exists()
-
-
-def _hold(actor: Membership, bot: Bot | None) -> None:
-    actor.require(Permission.MANAGE_TEAM)
-    lock(actor.team)
-    if bot:
-        if not actor.team.bots.filter(pk=bot.pk).exists():
-            raise PermissionDenied
-        bot.refresh_from_db()

@@ -9,7 +9,7 @@ from django.db import transaction
 from counseling.downloads import current_download, ensure_models
 from counseling.language.providers import load_providers
 from counseling.model_settings.sources import Choice, hosts_in_use, local_models
-from counseling.models.team_models import Endpoint, ModelRole, ServedModel
+from counseling.models.team_models import Bot, Endpoint, ModelRole, ServedModel
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -29,7 +29,7 @@ def save_endpoint(
     options: dict[str, Any],
 ) -> Endpoint:
     """Adds or changes one."""
-    _hold(actor, endpoint)
+    lock_settings(actor, endpoint)
     endpoint = endpoint or Endpoint(team=actor.team)
     if actor.team.endpoints.filter(name=name).exclude(pk=endpoint.pk).exists():
         raise ValidationError({"name": "Another of your endpoints has this model."})
@@ -55,7 +55,7 @@ def save_connection(
 @transaction.atomic
 def remove_endpoint(*, actor: Membership, endpoint: Endpoint) -> None:
     """Removes an endpoint. Its roles go back to the installation's models."""
-    _hold(actor, endpoint)
+    lock_settings(actor, endpoint)
     audit.record(actor, "endpoint.remove", actor.team, model=endpoint.name, host=endpoint.host)
     endpoint.delete()
     forget_unused_hosts(actor)
@@ -63,11 +63,11 @@ def remove_endpoint(*, actor: Membership, endpoint: Endpoint) -> None:
 
 @transaction.atomic
 def choose_models(*, actor: Membership, choices: Mapping[ModelRole, Choice]) -> None:
-    _hold(actor)
+    lock_settings(actor)
     for role, choice in choices.items():
         actor.team.role_models.filter(role=role).delete()
         if isinstance(choice, Endpoint):
-            _hold(actor, choice)
+            lock_settings(actor, choice)
             actor.team.role_models.create(role=role, endpoint=choice)
         elif choice:
             if choice not in local_models():
@@ -81,7 +81,7 @@ def choose_models(*, actor: Membership, choices: Mapping[ModelRole, Choice]) -> 
 @transaction.atomic
 def set_consent(*, actor: Membership, host: str, allowed: bool) -> None:
     """Lets the team's live and imported sessions go to this server, or keeps them in again."""
-    _hold(actor)
+    lock_settings(actor)
     if not allowed:
         actor.team.allowed_hosts.filter(host=host).delete()
     elif host in hosts_in_use(actor.team):
@@ -91,14 +91,14 @@ def set_consent(*, actor: Membership, host: str, allowed: bool) -> None:
     audit.record(actor, "endpoint.allow" if allowed else "endpoint.refuse", actor.team, host=host)
 
 
-def _hold(actor: Membership, endpoint: Endpoint | None = None) -> None:
-    """Takes the team's lock, and reads the endpoint afresh."""
+def lock_settings(actor: Membership, row: Endpoint | Bot | None = None) -> None:
+    """Checks the permission, takes the team's lock, and reads the endpoint or bot afresh."""
     actor.require(Permission.MANAGE_TEAM)
     lock(actor.team)
-    if endpoint:
-        if not actor.team.endpoints.filter(pk=endpoint.pk).exists():
+    if row:
+        if not type(row).objects.filter(pk=row.pk, team=actor.team).exists():
             raise PermissionDenied
-        endpoint.refresh_from_db()
+        row.refresh_from_db()
 
 
 def _download() -> None:
