@@ -4,6 +4,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
 
 import httpx2
 
@@ -75,6 +76,16 @@ class GuardedTransport(httpx2.BaseTransport):
             extensions={**request.extensions, "sni_hostname": request.url.raw_host.decode()},
         )
         return self._inner.handle_request(pinned)
+
+
+def web_address(typed: str) -> httpx2.URL | None:
+    """Reads what someone typed as an HTTP or HTTPS address with a host. None if it is not one."""
+    try:
+        url = httpx2.URL(typed)
+        is_whole = url.scheme in ("http", "https") and url.host and urlsplit(typed).port != 0
+    except (httpx2.InvalidURL, ValueError):  # the latter for a port that is out of range
+        return None
+    return url if is_whole and len(typed.split()) == 1 else None
 
 
 def is_public(address: Address) -> bool:

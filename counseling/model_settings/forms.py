@@ -1,12 +1,11 @@
 """The forms for an endpoint and for the model of each role."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
-import httpx2
 from django import forms
 from django.core.validators import RegexValidator
 
+from counseling.language.addresses import web_address
 from counseling.language.providers import Provider, load_providers
 from counseling.model_settings.sources import Choice, Source, local_models
 from counseling.models.team_models import Endpoint, ModelRole, ServedModel
@@ -121,12 +120,7 @@ class EndpointForm(forms.Form):
 
 def endpoint_address(typed: str, provider: Provider) -> str:
     """Takes an address as providers' pages show it: a bare host, or a whole request's."""
-    try:
-        url, parts = httpx2.URL(typed), urlsplit(typed)
-        is_whole = url.scheme in ("http", "https") and url.host and parts.port != 0
-    except (httpx2.InvalidURL, ValueError):
-        is_whole = False
-    if not is_whole or len(typed.split()) > 1:
+    if (url := web_address(typed)) is None:
         raise forms.ValidationError("Enter an address that starts with https:// or http://.")
     path = url.path.rstrip("/").removesuffix("/chat/completions")
     if "/openai/deployments/" in path:  # Azure's older form, with its version in the query

@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 from django.utils.text import Truncator
 
-from counseling.language.addresses import GuardedTransport
+from counseling.language.addresses import GuardedTransport, web_address
 from counseling.language.hub import NotAllowed
 from sage_web.accounts.forms import InvitationForm
 from sage_web.notifications.pasted import Pasted, read_addresses
@@ -58,13 +58,7 @@ class WebhookForm(forms.Form):
 
     def clean_url(self) -> str:
         """Asks the address guard now, for a clear refusal. It is asked again at every call."""
-        typed: str = self.cleaned_data["url"].strip("<>\"'“”")
-        try:
-            url = httpx2.URL(typed)
-            is_whole = url.scheme in ("http", "https") and url.host and (url.port or 1) < 2**16
-        except (httpx2.InvalidURL, ValueError):
-            is_whole = False
-        if not is_whole or len(typed.split()) > 1:
+        if (url := web_address(self.cleaned_data["url"].strip("<>\"'“”"))) is None:
             raise forms.ValidationError("Enter an address that starts with https://.")
         try:
             with GuardedTransport(settings.SAGE_PRIVATE_ENDPOINTS) as guard:
