@@ -13,7 +13,6 @@ from django.utils import timezone
 
 from counseling.models import Chat
 from counseling.models.safety import Call
-from sage_web.accounts.addresses import address_of
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.notifications.models import Delivery
@@ -80,7 +79,7 @@ def _tell(call: Call, members: Iterable[Membership]) -> None:
     for member in members:
         reader = {"team": team, "can_take": member.can(Permission.SUPERVISE)}
         queue_mail(
-            to=address_of(member.user),
+            to=member.user.mail_address,
             subject=f"Urgent: {headline} in Sage",
             body=render_to_string("counseling/safety/call.txt", context | reader),
             purpose=ALERT,
@@ -104,4 +103,4 @@ def _staff(chat: Chat, permission: Permission) -> QuerySet[Membership]:
 
 
 def _addressable(members: Iterable[Membership]) -> list[Membership]:
-    return [member for member in members if address_of(member.user)]
+    return [member for member in members if member.user.mail_address]

@@ -33,6 +33,11 @@ class User(AbstractUser):
     def __str__(self) -> str:
         return self.name or self.username
 
+    @property
+    def mail_address(self) -> str:
+        """Where to mail them. Empty until they have confirmed one, and for a closed account."""
+        return self.email if self.is_active else ""
+
     @classmethod
     def stored_name(cls, typed: str) -> str:
         """The username that is meant, whatever its case. An unknown one comes back in lower case.

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from sage_web.accounts import audit
-from sage_web.accounts.addresses import address_of
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.locks import lock
@@ -58,7 +57,7 @@ def send_test(*, actor: Membership) -> None:
     actor.require(Permission.MANAGE_TEAM)
     test, team = Delivery.Purpose.TEST, actor.team
     queue_mail(
-        to=address_of(actor.user), subject=TEST_SUBJECT, body=TEST_BODY, purpose=test, team=team
+        to=actor.user.mail_address, subject=TEST_SUBJECT, body=TEST_BODY, purpose=test, team=team
     )
     queue_webhook(team=team, body=TEST_BODY, purpose=test)
     audit.record(actor, "alerts.test", team)

@@ -2,6 +2,7 @@
 
 import logging
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from django.conf import settings
 from django.db import transaction
@@ -9,7 +10,6 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from sage_web.accounts.addresses import address_of
 from sage_web.accounts.models import Membership, User
 from sage_web.mail import absolute_url, mail_is_configured
 from sage_web.notifications.models import Delivery, Digest
@@ -28,7 +28,7 @@ def queue_digests() -> None:
     if not mail_is_configured() or now.hour < settings.SAGE_DIGEST_HOUR:
         return
     due = User.objects.exclude(digest__is_wanted=False).exclude(digest__considered_on=now.date())
-    for user in filter(address_of, due):
+    for user in filter(attrgetter("mail_address"), due):
         try:
             _consider(user, now)
         except Exception:
@@ -52,7 +52,7 @@ def _consider(user: User, now: datetime) -> None:
         total = sum(sum(counts.values()) for _, counts, _ in teams)
         preferences = absolute_url(reverse("notifications:preferences"))
         queue_mail(
-            to=address_of(user),
+            to=user.mail_address,
             subject=f"{total} {'thing is' if total == 1 else 'things are'} waiting for you in Sage",
             body=render_to_string(
                 "notifications/mail/digest.txt", {"teams": teams, "preferences": preferences}

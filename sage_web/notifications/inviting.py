@@ -9,7 +9,6 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from sage_web.accounts.actions import INVITATION_LIFETIME, invite
-from sage_web.accounts.addresses import address_of
 from sage_web.accounts.models import Invitation, Membership, Team
 from sage_web.accounts.roles import Permission
 from sage_web.locks import lock
@@ -25,7 +24,7 @@ def passed_over(team: Team) -> dict[str, str]:
     invited = team.invitations.open().values_list("email", flat=True)
     reasons = dict.fromkeys(invited, "Already invited")
     for member in team.members.active():
-        reasons[(address_of(member.user) or member.user.username).lower()] = "Already a member"
+        reasons[(member.user.mail_address or member.user.username).lower()] = "Already a member"
     return reasons
 
 

@@ -14,7 +14,6 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from sage_web.accounts.access import TEAM_KEY, requires
-from sage_web.accounts.addresses import address_of
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.mail import mail_is_configured
@@ -56,7 +55,7 @@ def preferences(request: HttpRequest, member: Membership) -> HttpResponse:
         actions.set_digest(actor=member, is_wanted=choice == "on")
         return redirect("notifications:preferences")
     context = {
-        "address": address_of(member.user),
+        "address": member.user.mail_address,
         "wants_digest": not Digest.objects.filter(user=member.user, is_wanted=False).exists(),
         "hour": settings.SAGE_DIGEST_HOUR,
     }
@@ -108,15 +107,15 @@ def alerts(request: HttpRequest, member: Membership) -> HttpResponse:
     elif action == "test":
         actions.send_test(actor=member)
     else:
-        supervisors = member.team.members.who_can(Permission.SUPERVISE)
         purposes = [Delivery.Purpose.ALERT, Delivery.Purpose.TEST]
         recent = member.team.deliveries.filter(purpose__in=purposes)[:RECENT]
         context = {
             "stored": stored,
             "wait": wait,
             "webhook": webhook,
-            "supervisors": {each: bool(address_of(each.user)) for each in supervisors},
-            "can_test": stored.sealed_webhook or (mail_is_configured() and address_of(member.user)),
+            "supervisors": member.team.members.who_can(Permission.SUPERVISE),
+            "can_test": stored.sealed_webhook
+            or (mail_is_configured() and member.user.mail_address),
             "recent": recent,
             "is_sending": any(each.state in Delivery.UNFINISHED for each in recent),
         }

@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from sage_web.accounts import audit
-from sage_web.accounts.addresses import address_of
 from sage_web.accounts.deeds import deeds
 from sage_web.accounts.models import Membership, Team, User
 from sage_web.accounts.roles import Permission
@@ -65,7 +64,7 @@ def report(user: User, action: str) -> None:
         audit.record(member, action, member)
     facts = {"user": user, "deed": deeds()[action].sentence, "site": absolute_url("/")}
     queue_mail(
-        to=address_of(user),
+        to=user.mail_address,
         subject="Your Sage account has changed",
         body=render_to_string("signin/mail/changed.txt", facts),
         user=user,

@@ -6,7 +6,6 @@ from django.shortcuts import render
 from counseling.downloads import current_download
 from counseling.models import Chat, Session
 from sage_web.accounts.access import requires
-from sage_web.accounts.addresses import address_of
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.mail import mail_is_configured
@@ -23,7 +22,7 @@ def home(request: HttpRequest, member: Membership) -> HttpResponse:
         "main": _main_task(member),
         "sections": sections(member, kinds_for(member)),
         "held_chats": Chat.objects.held_by(member).filter(session__in=sessions),
-        "lacks_address": mail_is_configured() and not address_of(member.user),
+        "lacks_address": mail_is_configured() and not member.user.mail_address,
         "download": current_download(),
         "open_chats": sessions.filter(owner=member, chat__isnull=False, in_progress=True)[:SHOWN],
         "is_new": is_new,
