@@ -2,6 +2,7 @@
 
 from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
+from django.views.decorators.http import require_POST
 
 from sage_web.accounts import idling, views
 
@@ -20,5 +21,5 @@ urlpatterns = [
     path("team/", views.team, name="team"),
     path("team/invitations/<uuid:invitation_id>/withdraw/", views.withdraw, name="withdraw"),
     path("team/members/<uuid:member_id>/", views.edit_member, name="member"),
-    path("teams/<uuid:team_id>/", views.switch_team, name="switch_team"),
+    path("teams/<uuid:team_id>/", require_POST(views.switch_team), name="switch_team"),
 ]

@@ -85,9 +85,9 @@ def edit_member(request: HttpRequest, member: Membership, member_id: UUID) -> Ht
     return redirect("home" if person == member else "accounts:team")
 
 
-@require_POST
 @requires()
 def switch_team(request: HttpRequest, member: Membership, team_id: UUID) -> HttpResponse:
+    """Goes home, in another of the user's teams. The menu posts here, and a mail links here."""
     get_object_or_404(member.user.memberships.active(), team_id=team_id)
     request.session[TEAM_KEY] = str(team_id)
     return redirect("home")

@@ -1,12 +1,14 @@
 """Routes of the inbox, and of mail and alerts."""
 
 from django.urls import path
+from django.views.decorators.http import require_safe
 
+from sage_web.accounts.views import switch_team
 from sage_web.notifications import views
 
 app_name = "notifications"
 urlpatterns = [
-    path("inbox/<uuid:team_id>/", views.open_inbox, name="open"),
+    path("inbox/<uuid:team_id>/", require_safe(switch_team), name="open"),
     path("inbox/<slug:name>/", views.all_of_kind, name="kind"),
     path("notifications/", views.preferences, name="preferences"),
     path("team/invite/", views.invite, name="invite"),

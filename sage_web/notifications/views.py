@@ -11,9 +11,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
-from sage_web.accounts.access import TEAM_KEY, requires
+from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.mail import mail_is_configured
@@ -25,15 +25,6 @@ from sage_web.notifications.models import AlertSettings, Delivery, Digest
 
 PAGE_SIZE = 30
 RECENT = 10  # alerts and tests on the team's page
-
-
-@require_safe
-@requires()
-def open_inbox(request: HttpRequest, member: Membership, team_id: UUID) -> HttpResponse:
-    """Where a message's link leads: home, in the team that the message is about."""
-    get_object_or_404(member.user.memberships.active(), team_id=team_id)
-    request.session[TEAM_KEY] = str(team_id)
-    return redirect("home")
 
 
 @requires()
