@@ -18,8 +18,6 @@ from sage_web.jobs.actions import start_job
 from sage_web.jobs.kinds import Progress, Steps, housekeeping, job_kind
 from sage_web.jobs.models import Job, Queue
 
-__all__ = ["download_models", "queue_screening", "score_missing", "screen_sessions"]
-
 logger = logging.getLogger(__name__)
 
 ROUND_SECONDS = 240  # after which it asks again, so that a backlog does not hold up newer turns
