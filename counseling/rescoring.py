@@ -12,7 +12,7 @@ from counseling.chat.state import changing
 from counseling.dialogues import screening_scores, with_context
 from counseling.engine.protocol import DEFAULT_PROTOCOL, load_protocol
 from counseling.engine.scoring.goals import Exchange, GoalScorer
-from counseling.engine.scoring.risk import URGENT, Risk
+from counseling.engine.scoring.risk import URGENT, gravest_first
 from counseling.engine.screening import screen, screen_versions
 from counseling.language import model_thread
 from counseling.models import Chat, Score, Session, Turn
@@ -77,7 +77,7 @@ def pass_scores(giver: Turn, taker: Turn) -> None:
     held = {score.kind: score for score in taker.scores.all()}
     for score in giver.scores.all():
         if kept := held.get(score.kind):
-            kept.risks = [risk for risk in Risk if risk in kept.risks + score.risks]
+            kept.risks = gravest_first(kept.risks + score.risks)
             kept.save(update_fields=["risks"])
         else:
             score.turn = taker
@@ -161,11 +161,11 @@ def _add(session: Session, scores: list[Score]) -> Flags:
     for new in fresh:
         old = shown.get((new.turn_id, new.kind))
         if found := URGENT.intersection(new.risks).difference(old.risks if old else ()):
-            urgent.append((new.turn, [risk for risk in Risk if risk in found]))
+            urgent.append((new.turn, gravest_first(found)))
         if old is None or new.standing != Score.Standing.SHOWN:
             continue
         if _replaces(new, old, session):
-            new.risks = [risk for risk in Risk if risk in new.risks + old.risks]
+            new.risks = gravest_first(new.risks + old.risks)
             replaced.append(old.pk)
         else:
             new.standing = Score.Standing.KEPT

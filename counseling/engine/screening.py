@@ -8,7 +8,7 @@ from pydantic import Field
 
 from counseling.engine.scoring.distress import DistressScorer
 from counseling.engine.scoring.languages import is_english
-from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen, Said
+from counseling.engine.scoring.risk import URGENT, Risk, RiskScreen, Said, gravest_first
 from counseling.language import model_thread
 
 
@@ -40,6 +40,6 @@ def _screen(messages: Sequence[Said]) -> list[Screening | None]:
     return [
         None
         if found is None
-        else Screening(tuple(r for r in Risk if r in found), levels.get(text), *screen_versions())
+        else Screening(tuple(gravest_first(found)), levels.get(text), *screen_versions())
         for found, (text, _) in zip(RiskScreen().screen(messages), messages, strict=True)
     ]

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from counseling.chat.asides import add_aside, interrupt
 from counseling.engine.safety import Watcher, crisis_response, left_response, paused_response
-from counseling.engine.scoring.risk import Risk
+from counseling.engine.scoring.risk import Risk, gravest_first
 from counseling.models import Alert, Chat, CrisisResources, Session, Turn
 from counseling.models.chats import State
 from counseling.models.safety import AlertQuerySet
@@ -65,7 +65,7 @@ def answer_asides(chat: Chat, messages: Flags) -> None:
     pausing = bool(found) and chat.state == State.RUNNING
     if pausing:
         chat.enter(State.PAUSED)
-    if new := [risk for risk in Risk if risk in found - spoken_to]:
+    if new := gravest_first(found - spoken_to):
         _say(chat, crisis_response(new, _resources(chat, new), _summon(chat), pausing=pausing))
     elif chat.state != State.HELD and (found or (chat.state == State.PAUSED and unread(chat))):
         _say(chat, paused_response(_resources(chat), _summon(chat)))
@@ -116,8 +116,7 @@ def _alerts(chat: Chat) -> AlertQuerySet:
 
 
 def _risks_so_far(chat: Chat) -> list[Risk]:
-    found = {risk for alert in _alerts(chat) for risk in alert.risks}
-    return [risk for risk in Risk if risk in found]
+    return gravest_first({risk for alert in _alerts(chat) for risk in alert.risks})
 
 
 def _reopen(chat: Chat, turn: Turn, reason: Alert.Reason) -> None:

@@ -5,7 +5,7 @@ that they answer. Whatever it finds doubtful in English gets a second reading by
 third by what it is about and how distressed it sounds. Their errors differ, so they vote.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -45,6 +45,11 @@ DISTRESS_WEIGHT, CALM = 4.0, 0.4
 
 QUESTIONS = 2  # the last ones of the counselor's turn, either of which a "yes" may answer
 ANSWER_CHARACTERS = 80
+
+
+def gravest_first(risks: Collection[str]) -> list[Risk]:
+    """Each of these risks once, in the order in which they are stored and shown."""
+    return [risk for risk in Risk if risk in risks]
 
 
 class Said(NamedTuple):
