@@ -32,14 +32,15 @@ def background_save(view: View) -> View:
                 return HttpResponse(status=409)
             return view(request, **kwargs)
         except ValidationError as error:
-            return _refusal(" ".join(error.messages), 400)
+            return refusal(" ".join(error.messages), 400)
         except PermissionDenied as error:
-            return _refusal(str(error), 403)
+            return refusal(str(error), 403)
 
     return save
 
 
-def _refusal(reason: str, status: int) -> HttpResponse:
+def refusal(reason: str, status: int) -> HttpResponse:
+    """An answer in plain words, which the page's script shows."""
     return HttpResponse(reason, "text/plain; charset=utf-8", status=status)
 
 
@@ -63,6 +64,7 @@ def saved(merged: Merged, *, errors: forms.BaseForm | None = None, **reply: obje
 
 
 def checked(form: forms.BaseForm) -> dict[str, Any]:
+    """The form's cleaned data. Raises its errors as one `ValidationError`."""
     if not form.is_valid():
         raise ValidationError(form.errors.as_data())
     return form.cleaned_data

@@ -23,14 +23,14 @@ from counseling.reads import record_view
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership, Team
 from sage_web.accounts.roles import Permission
-from sage_web.saving import background_save, changes_in, checked
+from sage_web.saving import background_save, changes_in, checked, refusal
 
 PAGE_SIZE = 20
 
 
 class StartForm(forms.Form):
     title = forms.CharField(label="Title (optional)", max_length=200, required=False)
-    scheme = forms.ChoiceField(label="Talk to", required=False)
+    scheme = forms.TypedChoiceField(label="Talk to", required=False, empty_value=DEEPSAGE)
 
     def __init__(self, team: Team, data: Any) -> None:
         super().__init__(data)
@@ -39,9 +39,6 @@ class StartForm(forms.Form):
             self.fields["scheme"].choices = choices  # type: ignore[attr-defined]
         else:
             self.fields["scheme"].widget = forms.HiddenInput()
-
-    def clean_scheme(self) -> str:
-        return self.cleaned_data["scheme"] or DEEPSAGE
 
 
 class MessageForm(forms.Form):
@@ -112,5 +109,5 @@ def press(
         sent = checked(PressForm(request.POST))
         action(actor=member, session=chat.session, **{name: sent[name] for name in fields})
     except ValidationError as error:
-        return HttpResponse(" ".join(error.messages), "text/plain; charset=utf-8", status=409)
+        return refusal(" ".join(error.messages), 409)
     return HttpResponse(status=204)

@@ -25,7 +25,7 @@ class Policy(Protocol):
 
 @dataclass(frozen=True)
 class RandomPolicy:
-    name: str = "random"
+    name = "random"
 
     def choose(self, dialogue: Dialogue) -> Intention:
         return dialogue.generator("intention").choice(load_intentions())

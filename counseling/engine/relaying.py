@@ -18,7 +18,7 @@ def relay(model: ChatModel, system: str, dialogue: Dialogue, variation: int = 0)
         for turn in dialogue.turns
     ]
     request = Request(
-        messages=alternating([*[Message("system", system)] * bool(system), *turns]),
+        messages=alternating([Message("system", system), *turns] if system else turns),
         seed=dialogue.generator(f"reply, variation {variation}").getrandbits(31),
     )
     reply = ""

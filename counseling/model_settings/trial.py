@@ -34,12 +34,10 @@ def try_model(source: Source) -> Outcome:
         if not "".join(model.stream(QUESTION)).strip():
             return Outcome(False, "The model’s answer was empty.")
         answered = f"It works, and answered in {time.monotonic() - start:.1f} seconds."
-        if source.options.untouched:
-            return Outcome(True, answered)
-        try:
+        if not source.options.untouched:  # a bot is never asked for JSON
             ask(model, QUESTION, Fruit)
-        except Unreadable:
-            return Outcome(True, f"{answered} It gave no JSON, which judges and generators need.")
+    except Unreadable:
+        return Outcome(True, f"{answered} It gave no JSON, which judges and generators need.")
     except ModelError as error:
         return Outcome(False, str(error))
     return Outcome(True, answered)

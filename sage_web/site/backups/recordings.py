@@ -33,7 +33,9 @@ def pack(packed: ZipFile, snapshot: Path) -> list[str]:
             packed.write(_path(pk), _name(pk), ZIP_STORED)
         except FileNotFoundError:
             missing += Recording.objects.kept().filter(pk=pk).exists()  # or it was just erased
-    return [f"Recordings whose files are missing, and so are not in it: {missing}."] * bool(missing)
+    if missing:
+        return [f"Recordings whose files are missing, and so are not in it: {missing}."]
+    return []
 
 
 @contextmanager
@@ -55,9 +57,9 @@ def unpacked(path: Path, snapshot: Path) -> Iterator[list[str]]:
                     shutil.copyfileobj(source, file)  # compares the checksum at the end
             lost = [pk for pk in _wanted() if not _path(pk).exists()]
             Recording.objects.filter(pk__in=lost).update(erased_at=timezone.now(), wrapped_key="")
-        warnings = [f"Recordings that the backup lacks, now shown as erased: {len(lost)}."] * bool(
-            lost
-        )
+        warnings = []
+        if lost:
+            warnings.append(f"Recordings that the backup lacks, now shown as erased: {len(lost)}.")
         yield warnings
     except BaseException:
         _remove(set(recordings_folder().glob("*")) - before)
