@@ -145,7 +145,7 @@ def _store(scores: Iterable[Score]) -> None:
 
 
 def _on_present_words(scores: list[Score]) -> list[Score]:
-    """Less those of turns that were corrected, or joined to another, while the model read them."""
+    """Drops the scores of turns that were corrected or joined while the model read them."""
     turns = Turn.objects.filter(pk__in=[score.turn_id for score in scores])
     present = set(turns.values_list("pk", "revision"))
     return [score for score in scores if (score.turn_id, score.turn.revision) in present]

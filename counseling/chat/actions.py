@@ -104,7 +104,7 @@ def _check_limits(session: Session, text: str) -> None:
 
 
 def retry_reply(*, actor: Membership, session: Session) -> None:
-    """Goes on from the last sentence that was shown."""
+    """Asks again for a reply that failed. It goes on from the last sentence that was shown."""
     with _as_owner(actor, session, "chat.retry") as chat:
         if chat.work == Work.FAILED:
             chat.variation += 1

@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 
 def wake(chat_id: UUID) -> None:
-    """Harmless when nothing is due, or when another thread or process is already at it."""
+    """Starts a responder on commit. Harmless if nothing is due, or another is already at it."""
 
     def run() -> None:
         with closing(connection):
@@ -58,6 +58,7 @@ def resume_chats() -> None:
 
 
 def respond(chat_id: UUID) -> None:
+    """Claims the chat if work is due, and does it. A failure is stored, for the page to show."""
     waiting = Chat.objects.claimable().filter(pk=chat_id)
     with waiting.leased(work=Work.CLAIMED) as token, suppress(Interrupted):
         if not token:
@@ -120,6 +121,7 @@ def try_screen(messages: list[Said]) -> list[Screening | None]:
 
 
 def _set_aside(chat: Chat, messages: list[tuple[Turn, Screening | None]]) -> None:
+    """Keeps these messages from the counselor, and gives them any fixed response that is due."""
     if not messages:
         return
     stage = stage_now(chat)

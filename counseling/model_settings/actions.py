@@ -28,7 +28,7 @@ def save_endpoint(
     key: str,
     options: dict[str, Any],
 ) -> Endpoint:
-    """Adds or changes one."""
+    """Changes the endpoint, or adds one if it is None."""
     lock_settings(actor, endpoint)
     endpoint = endpoint or Endpoint(team=actor.team)
     if actor.team.endpoints.filter(name=name).exclude(pk=endpoint.pk).exists():

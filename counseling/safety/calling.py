@@ -97,7 +97,7 @@ def _everyone(chat: Chat) -> list[Membership]:
 
 
 def _staff(chat: Chat, permission: Permission) -> QuerySet[Membership]:
-    """Less the person in the chat."""
+    """The team's members who have this permission, less the person in the chat."""
     staff = Membership.objects.who_can(permission).filter(team=chat.session.team_id)
     return staff.exclude(sessions=chat.pk)
 

@@ -24,7 +24,7 @@ def invitable_roles(member: Membership) -> list[Role]:
 
 @transaction.atomic
 def invite(*, actor: Membership, roles: Collection[str], note: str = "", email: str = "") -> str:
-    """Returns the link's token, which is not stored and cannot be shown again."""
+    """Makes an invitation, and returns its link's token, of which only a hash is stored."""
     actor.require(Permission.INVITE)
     if not set(roles) <= set(invitable_roles(actor)):
         raise PermissionDenied
@@ -61,7 +61,7 @@ def withdraw_invitation(*, actor: Membership, invitation: Invitation) -> None:
 
 @transaction.atomic
 def accept_invitation(*, user: User, invitation: Invitation, team_name: str = "") -> Membership:
-    """Saves `user` if they are new. An existing member gains the invitation's roles."""
+    """Gives the user the invitation's roles, beside any that they hold. A new `user` is saved."""
     if not Invitation.objects.open().filter(pk=invitation.pk).update(used_at=timezone.now()):
         raise ValidationError("This link has been used or has expired. Ask for a new one.")
     if user.pk is None and invitation.email:

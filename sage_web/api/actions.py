@@ -18,7 +18,7 @@ MAX_DAYS = 365
 
 @transaction.atomic
 def create_token(*, actor: Membership, name: str, days: int, is_read_only: bool) -> str:
-    """Returns its secret, which cannot be had again."""
+    """Makes a token, and returns its secret, of which only a hash is stored."""
     lock(actor)
     if actor.tokens.filter(name=name).exists():
         raise ValidationError(

@@ -99,7 +99,7 @@ def by_webhook(delivery: Delivery) -> Iterator[HandOver]:
 
 
 def _post(client: httpx2.Client, url: str, key: str, body: str) -> None:
-    """Follows no redirect, and leaves the answer's body unread."""
+    """Posts the message. It follows no redirect, and leaves the answer's body unread."""
     with client.stream("POST", url, json={"text": body}, headers={"Idempotency-Key": key}) as reply:
         if not reply.is_success:
             may_pass = reply.is_server_error or reply.status_code in PASSING

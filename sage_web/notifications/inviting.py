@@ -32,7 +32,7 @@ def passed_over(team: Team) -> dict[str, str]:
 def invite_by_mail(
     *, actor: Membership, addresses: Sequence[str], roles: Collection[str]
 ) -> list[str]:
-    """Returns those that were invited. The inviter never sees a link, so it proves its address."""
+    """Invites and returns the new addresses. A link is only mailed, so it proves its address."""
     actor.require(Permission.INVITE)
     if not mail_is_configured():
         raise ValidationError("Sage has no mail server. Create a link for each person instead.")

@@ -24,7 +24,7 @@ def queue_mail(
     expires_in: timedelta = LIFETIME,
     **belongs_to: Any,
 ) -> None:
-    """Does nothing without a mail server or an address. No clinical text may be in the message.
+    """Queues a mail, if there is a mail server and an address. It must hold no clinical text.
 
     `belongs_to` gives its `team`, `user` or `invitation`, which decide who sees a failure, and
     what it is `about`, by which it can be withdrawn.
@@ -36,7 +36,7 @@ def queue_mail(
 def queue_webhook(
     *, team: Team, body: str, purpose: Delivery.Purpose, about: UUID | None = None
 ) -> None:
-    """Does nothing unless the team has a webhook."""
+    """Queues a call to the team's webhook, if it has one."""
     if AlertSettings.of(team).sealed_webhook:
         call = Delivery(channel=Delivery.Channel.WEBHOOK, purpose=purpose, team=team, about=about)
         _queue(call, "", body, LIFETIME)

@@ -23,7 +23,7 @@ class Pasted:
 
 
 def read_addresses(text: str) -> Pasted:
-    """Names beside the addresses are passed over.
+    """Picks the addresses out of pasted text, and passes over the names beside them.
 
     >>> read_addresses("Lee, Ada <Ada@example.org>; bo@example.org.").addresses
     ['ada@example.org', 'bo@example.org']

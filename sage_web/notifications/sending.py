@@ -25,7 +25,7 @@ attempted = Signal()  # gives `delivery`, once the outcome of an attempt is stor
 
 
 def send_due(channel: Delivery.Channel) -> None:
-    """Looks again after each message, so that an alert waits behind one at most."""
+    """Sends all that is due. It looks again after each, so an alert waits behind one at most."""
     waiting = Delivery.objects.unfinished().filter(channel=channel).order_by("purpose", "due_at")
     while delivery := waiting.filter(due_at__lte=timezone.now()).first():
         try:
@@ -70,7 +70,7 @@ def _record_failure(delivery: Delivery, failure: Undelivered) -> None:
 
 
 def _change(delivery: Delivery, **values: Any) -> bool:
-    """Unless another worker has got to it since it was read."""
+    """Updates the delivery. Returns False if another worker has changed it since it was read."""
     row = Delivery.objects.filter(pk=delivery.pk, state=delivery.state, due_at=delivery.due_at)
     if changed := bool(row.update(**values)):
         vars(delivery).update(values)

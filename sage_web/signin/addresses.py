@@ -47,7 +47,7 @@ def edit(request: HttpRequest) -> HttpResponse:
 
 
 def confirm(request: HttpRequest, token: str) -> HttpResponse:
-    """Needs the account's login, so that a stranger at a mistyped address gains nothing."""
+    """Sets the link's address. It needs the login, so a mistyped one gives a stranger nothing."""
     user = current_user(request)
     try:
         address = _signer(user).unsign_object(token, max_age=LINK_LIFETIME)

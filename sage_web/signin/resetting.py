@@ -43,7 +43,7 @@ class AskForm(PasswordResetForm):
 
 
 class AskView(auth.PasswordResetView):
-    """Answers alike whether or not an account has the address."""
+    """Mails a reset link, and answers alike whether or not an account has the address."""
 
     form_class = AskForm
     template_name = "signin/forgot_password.html"

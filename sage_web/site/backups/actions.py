@@ -19,7 +19,7 @@ from sage_web.site.backups.errors import BackupError
 
 
 def back_up(path: Path, *, passphrase: str | None = None) -> list[str]:
-    """Returns warnings. Uploads stay out, since their text may not be de-identified yet."""
+    """Writes a backup, and returns warnings. Uploads stay out: they may not be de-identified."""
     if path.exists():
         raise BackupError(f"{path} exists already. Give a new name.")
     if not path.parent.is_dir():
@@ -35,7 +35,7 @@ def back_up(path: Path, *, passphrase: str | None = None) -> list[str]:
 
 
 def restore(path: Path, *, replace: bool = False, passphrase: str | None = None) -> list[str]:
-    """Returns warnings. The database is touched only once the backup has proved sound."""
+    """Restores a backup once it has proved sound, and returns warnings."""
     if not replace and _holds_data():
         raise BackupError(
             "This installation holds data already. Back it up, then pass --replace to overwrite it."

@@ -76,7 +76,7 @@ def unpacked(path: Path, snapshot: Path) -> Iterator[list[str]]:
 
 
 def _wanted() -> list[UUID]:
-    """Reads few columns, since a backup before an upgrade meets an older table."""
+    """The ids of the sessions' recordings. It reads few columns, as the table may be older."""
     return list(Recording.objects.kept().exclude(session=None).values_list("pk", flat=True))
 
 
