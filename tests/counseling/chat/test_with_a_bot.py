@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.urls import reverse
 
 from counseling.chat.actions import start_chat
 from counseling.chat.responder import respond
@@ -43,3 +44,10 @@ def test_nothing_is_sent_without_the_teams_consent(talk, bot_servers, counselor)
     assert [turn.text for turn in talk.turns] == ["Work is bad."]
     with pytest.raises(ValidationError):
         start_chat(actor=counselor, scheme="careful")
+
+
+def test_the_note_names_the_bot_as_the_counselor(talk, counselor, client_for):
+    talk.say("Work is bad.")
+    talk.press("end")
+    note = client_for(counselor).get(reverse("counseling:note", args=[talk.session.pk])).text
+    assert "<dt>Counselor</dt><dd>careful, an outside chatbot (careful-v1)</dd>" in note
