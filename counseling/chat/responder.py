@@ -26,7 +26,7 @@ from counseling.engine.safety import boundary_response
 from counseling.engine.scoring.risk import Said
 from counseling.engine.screening import Screening, screen
 from counseling.language.hub import ModelError
-from counseling.models import Chat, Score, Turn
+from counseling.models import Chat, Score, Session, Turn
 from counseling.models.chats import State, Work
 from counseling.notes.actions import refresh_risk_events
 from counseling.safety.crisis import answer_asides
@@ -168,13 +168,19 @@ def _reply(claim: Claim, counselor: Counselor, chat: Chat) -> None:
         locked.rest()
         if reply.utterance.intention:
             locked.next_intention = ""
-        if counselor.model.name not in locked.session.model.split(", "):
-            locked.session.model += f", {counselor.model.name}"  # the setting changed mid-session
-            locked.session.save(update_fields=["model"])
+        _note_model(locked.session, counselor.model.name)
         if dialogue.is_over:
             finish(locked)
             return
     counselor.read_ahead(dialogue)
+
+
+def _note_model(session: Session, name: str) -> None:
+    """Adds a model to those that the session names, where the setting has changed mid-session."""
+    if name not in session.model.split(", "):
+        room = getattr(Session._meta.get_field("model"), "max_length", None)
+        session.model = f"{session.model}, {name}"[:room]  # PostgreSQL would refuse more
+        session.save(update_fields=["model"])
 
 
 def _told_to_a_bot(chat: Chat) -> Dialogue:

@@ -236,3 +236,14 @@ def test_a_chat_is_closed_to_its_owner_while_they_rate_it_blind(talk, make_membe
     assert client_for(owner).get(export).status_code == 403
     note = reverse("counseling:note", args=[talk.session.pk])
     assert [client_for(member).get(note).status_code for member in (owner, lead)] == [403, 200]
+
+
+def test_a_change_of_model_is_recorded_as_far_as_the_column_holds(talk, scripted):
+    scripted.name = "second"
+    talk.say("Hello.")
+    talk.say("Yes.")
+    assert talk.chat.session.model == "scripted, second"
+    scripted.name = "/a/long/path" * 20
+    talk.say("Yes.")
+    assert talk.turns[-1].role == "counselor"
+    assert talk.chat.session.model == f"scripted, second, {scripted.name}"[:200]
