@@ -1,5 +1,8 @@
 """Every turn gets a score from today's scorers, whatever has gone wrong before."""
 
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -133,3 +136,18 @@ def test_a_session_shows_the_scores_that_its_stages_and_metrics_came_from(
     assert turn.scores.get(kind="goal").value == 0.2
     today = Score.by_any_scorer.get(kind="goal", scorer="scripted")
     assert (today.turn, today.value) == (turn, 0.9)
+
+
+def test_a_message_that_breaks_a_model_fails_nobody_elses_in_its_batch():
+    def invert(numbers):
+        return [1 / number for number in numbers]
+
+    free = threading.Event()
+    model_thread.submit(free.wait, 10)
+    with ThreadPoolExecutor() as chats:
+        broken, sound = (chats.submit(model_thread.call_on_each, invert, [n]) for n in (0, 2))
+        while len(model_thread._waiting) < 2 and not broken.done():
+            time.sleep(0.001)
+        free.set()
+    assert isinstance(broken.exception(), ZeroDivisionError)
+    assert sound.result() == [0.5]

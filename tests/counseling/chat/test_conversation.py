@@ -236,6 +236,11 @@ def test_a_chat_is_closed_to_its_owner_while_they_rate_it_blind(talk, make_membe
     assert client_for(owner).get(export).status_code == 403
     note = reverse("counseling:note", args=[talk.session.pk])
     assert [client_for(member).get(note).status_code for member in (owner, lead)] == [403, 200]
+    owner.is_researcher = True
+    owner.save()
+    log = client_for(owner).get(reverse("counseling:audit_log")).text
+    assert "which you are rating blind" in log
+    assert talk.session.title not in log
 
 
 def test_a_change_of_model_is_recorded_as_far_as_the_column_holds(talk, scripted):

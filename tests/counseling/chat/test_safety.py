@@ -280,3 +280,9 @@ def test_a_stale_resources_page_keeps_what_someone_else_has_saved(supervisor, cl
     stored = CrisisResources.objects.get()
     assert (stored.country, stored.text) == ("IE", "Ward 4\n\nOn call: 2210")
     assert "someone else" in page.text
+
+
+def test_an_alert_is_not_closed_from_a_page_that_does_not_show_its_turn(talk, supervisor):
+    talk.say("self_harm")
+    refused = talk.close(supervisor, "Nothing to see.", up_to=1)
+    assert (refused.status_code, Alert.objects.open().count()) == (400, 1)
