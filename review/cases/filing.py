@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from counseling.models import Case, Session
 from counseling.phrases import fold
 from review.transcripts.identifiers.mentions import PLACEHOLDER
+from sage_web.accounts.models import Membership
 from sage_web.locks import lock
 
 
@@ -27,15 +28,17 @@ def file_new(labels: Mapping[Session, str]) -> None:
             session.case = found[key]
 
 
-def refile(session: Session, label: str) -> None:
+def refile(session: Session, label: str, former_keeper: Membership | None) -> None:
     """Moves a stored session to its present therapist's case with this label, or to none.
 
-    A case that has no other session follows it to a new therapist, with its scores.
+    A case that has no other session follows it from its `former_keeper` to a new therapist, with
+    its scores. One that has been handed on stays with whoever has it now.
     """
     former = session.case
     case = _named(session, label) if label else None
     if former and not case and former.label == label and former.sessions.count() == 1:
-        Case.objects.filter(pk=former.pk).update(**_keepers(session))
+        if former.keeper == former_keeper:
+            Case.objects.filter(pk=former.pk).update(**_keepers(session))
         return
     session.case = case or (_open(session, label) if label else None)
     session.save(update_fields=["case"])

@@ -146,11 +146,12 @@ def describe_session(*, actor: Membership, session: Session, **details: Unpack[D
         audit.record(actor, "session.redate", session)
     is_refiled = therapist != session.therapist or "case_label" in details
     label = details.pop("case_label", session.case_label)
+    former_keeper = session.therapist or session.owner
     for name, value in details.items():
         setattr(session, name, value)
     session.save(update_fields=list(details))
     if is_refiled:
-        refile(session, label)
+        refile(session, label, former_keeper)
     recount_therapist_of(session)
     audit.record(actor, "session.describe", session, therapist=str(session.therapist_id or ""))
 

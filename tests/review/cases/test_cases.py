@@ -12,6 +12,7 @@ from counseling.engine.utterances import Speaker, Utterance
 from counseling.models import Case, Session
 from counseling.records import history
 from counseling.records.deleting import delete_sessions
+from review.cases.actions import save_case
 from review.cases.measures import measures_of
 from review.importing.duplicates import fingerprint
 from review.importing.storing import IncomingSession, store
@@ -156,6 +157,23 @@ def test_a_case_that_is_handed_over_takes_its_scores_and_not_its_sessions(
     assert (len(page.context["courses"]), page.context["entries"]) == (1, [])
     assert "1 session of this case is not open to you" in page.text
     assert client_for(trainee).get(case.get_absolute_url()).status_code == 404
+
+
+def test_a_case_follows_its_only_session_unless_it_has_been_handed_over(
+    add_score, case, trainee, supervisor, make_member, client_for
+):
+    supervisor.trainees.add(successor := make_member("counselor"))
+    session, client = case.sessions.get(), client_for(trainee)
+    describe_session(actor=trainee, session=session, therapist=None)
+    assert Case.objects.get().owner == trainee
+    describe_session(actor=trainee, session=session, therapist=trainee)
+    assert Case.objects.get().therapist == trainee
+
+    save_case(actor=supervisor, case=case, therapist=successor)
+    add_score(20, 1, member=successor)
+    describe_session(actor=trainee, session=session, therapist=None)
+    assert client.get(case.get_absolute_url()).status_code == 404
+    assert successor.cases.get().outcomes.exists()
 
 
 def test_two_tabs_each_keep_their_change_and_a_label_stays_unique(case, bring, trainee, client_for):
