@@ -12,6 +12,7 @@ from counseling.models import Session
 from review.models.supervision import ReviewRequest
 from review.models.terms import Enrolment, Term
 from review.risks.flags import has_open_risk
+from review.terms.reads import sessions_of
 from sage_web.accounts.models import Membership
 
 
@@ -24,13 +25,15 @@ def overdue(
     """
     sent_by = timezone.now() - timedelta(days=term.review_days)
     late = ReviewRequest.objects.waiting().filter(sent_at__lt=sent_by)
-    return late.filter(_is_theirs("session", viewer, term, enrolments)).order_by("sent_at", "pk")
+    # Asked of the few that wait, this spares reading the whole term.
+    theirs = sessions_of(viewer, term, enrolments).filter(pk=OuterRef("session"))
+    return late.filter(Exists(theirs)).order_by("sent_at", "pk")
 
 
 def at_risk(viewer: Membership, term: Term, enrolments: Iterable[Enrolment]) -> QuerySet[Session]:
     """The sessions with an open risk flag, the oldest first."""
-    flagged = Session.objects.filter(has_open_risk(), _is_theirs("pk", viewer, term, enrolments))
-    return flagged.order_by("date", "created_at")
+    theirs = sessions_of(viewer, term, enrolments).filter(pk=OuterRef("pk"))
+    return Session.objects.filter(has_open_risk(), Exists(theirs)).order_by("date", "created_at")
 
 
 def counts(
@@ -40,12 +43,3 @@ def counts(
     late = overdue(viewer, term, enrolments).values_list("session__therapist", flat=True)
     flagged = at_risk(viewer, term, enrolments).values_list("therapist", flat=True)
     return Counter(late.order_by()), Counter(flagged.order_by())
-
-
-def _is_theirs(
-    session: str, viewer: Membership, term: Term, enrolments: Iterable[Enrolment]
-) -> Exists:
-    """True of these trainees' sessions. Asked of the few that wait, it spares reading the term."""
-    trainees = [each.trainee_id for each in enrolments]
-    theirs = term.sessions().visible_to(viewer).filter(therapist__in=trainees)
-    return Exists(theirs.filter(pk=OuterRef(session)))

@@ -11,7 +11,8 @@ from django.http import Http404
 from counseling.models import Session
 from review.instruments.schema import Likert
 from review.models.terms import Enrolment, Term
-from review.terms.standings import Cell, followed
+from review.terms.reads import followed, sessions_of
+from review.terms.standings import Cell
 from review.terms.tally import Score, Scored, Sum, Tally
 from review.terms.tallying import counted, scores_by_session, tallies
 from sage_web.accounts.models import Membership
@@ -48,20 +49,18 @@ class Evidence:
     ) -> Self:
         """The evidence that an address picks. Raises `Http404` unless it names a cell."""
         members = {each.pk: each for each in term.team.members.select_related("user")}
-        enrolments = {str(each.trainee_id): each for each in followed(viewer, term)}
+        competencies = {each.key: each for each in term.competencies}
         try:
-            enrolment = enrolments[trainee] if trainee else None
             chosen = [members[pk] for pk in sorted(set(map(UUID, supervisors)))]
-            asked = (
-                {each.key: each for each in term.competencies}[competency] if competency else None
-            )
+            asked = competencies[competency] if competency else None
         except (KeyError, ValueError):
             raise Http404 from None
-        found = tallies(viewer, [enrolment] if enrolment else enrolments.values())
+        enrolments = followed(viewer, term, trainee)
+        found = tallies(viewer, enrolments)
         scorers = {pk for tally in found.values() for pk in tally.supervisors}
         if len(chosen) > 2 or any(each.pk not in scorers for each in chosen):
             raise Http404
-        return cls(viewer, term, members, found, enrolment, chosen, asked)
+        return cls(viewer, term, members, found, enrolments[0] if trainee else None, chosen, asked)
 
     @property
     def competencies(self) -> tuple[Likert, ...]:
@@ -89,8 +88,7 @@ class Evidence:
         ]
 
     def sessions(self) -> QuerySet[Session]:
-        trainees = [each.trainee_id for each in self.tallies]
-        found = self.term.sessions().visible_to(self.viewer).filter(therapist__in=trainees)
+        found = sessions_of(self.viewer, self.term, self.tallies)
         scores = counted(self.term).filter(session=OuterRef("pk"))
         by_each = [scores.filter(author=each) for each in self.supervisors]
         return found.filter(*map(Exists, by_each or [scores]))

@@ -14,7 +14,8 @@ from uuid import UUID
 from scipy import special
 
 from review.models.terms import Term
-from review.terms.standings import Cell, followed
+from review.terms.reads import followed
+from review.terms.standings import Cell
 from review.terms.tally import Compared, Scored, Sum, Tally, as_shown
 from review.terms.tallying import tallies
 from sage_web.accounts.models import Membership

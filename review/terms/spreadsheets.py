@@ -15,8 +15,9 @@ from counseling.textfiles import csv_text
 from review.models.terms import Evaluation, Term
 from review.risks.flags import flags_in
 from review.terms import attention, hours
+from review.terms.reads import followed, sessions_of
 from review.terms.scorers import scoring
-from review.terms.standings import followed, standings
+from review.terms.standings import standings
 from review.terms.tallying import released
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
@@ -77,8 +78,7 @@ def _scores(viewer: Membership, term: Term) -> Rows:
     """The scores on any instrument. An answer of “not applicable” has a row with no value."""
     members = {each.pk: _who(each) for each in term.team.members.select_related("user")}
     instruments = term.team.instruments.in_bulk()
-    trainees = [each.trainee_id for each in followed(viewer, term)]
-    sessions = term.sessions().visible_to(viewer).filter(therapist__in=trainees)
+    sessions = sessions_of(viewer, term, followed(viewer, term))
     scores = released().filter(session__in=sessions).order_by("session__date", "session", "pk")
     for trainee, session, date, author, instrument, answers, released_at in scores.values_list(
         *("session__therapist", "session", "session__date"),

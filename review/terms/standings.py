@@ -6,6 +6,7 @@ from decimal import Decimal
 from review.instruments.schema import Likert
 from review.models.terms import Enrolment, Evaluation, Term
 from review.terms import attention, hours
+from review.terms.reads import followed
 from review.terms.tally import Sum, Tally
 from review.terms.tallying import tallies
 from sage_web.accounts.models import Membership
@@ -37,12 +38,6 @@ class Standing:
     @property
     def is_below(self) -> bool:
         return any(cell.is_below for cell in self.cells)
-
-
-def followed(viewer: Membership, term: Term) -> list[Enrolment]:
-    """The term's trainees that the viewer may follow, by name."""
-    found = term.enrolments.visible_to(viewer).select_related("trainee__user")
-    return sorted(found, key=lambda each: str(each.trainee).casefold())
 
 
 def standings(viewer: Membership, term: Term) -> list[Standing]:

@@ -17,7 +17,7 @@ from review.terms import composing, evaluating, notices
 from review.terms.document import Document
 from review.terms.evaluating import State, evaluation_of
 from review.terms.forms import CommentsForm, RatingsForm, ResponseForm
-from review.terms.views.finding import find_enrolment
+from review.terms.reads import find_enrolment
 from sage_web.accounts import audit
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership

@@ -12,14 +12,14 @@ from django.views.decorators.http import require_safe
 
 from counseling.models import Session
 from review.annotating.listing import session_rows
-from review.models.terms import Enrolment, Evaluation, Term
+from review.models.terms import Evaluation, Term
 from review.terms import attention, planning
 from review.terms.evaluating import evaluated_by
 from review.terms.evidence import Evidence
+from review.terms.reads import find_term, followed
 from review.terms.scorers import FEWEST, scoring
 from review.terms.spreadsheets import TABLES, export_table
-from review.terms.standings import followed, standings
-from review.terms.views.finding import find_term
+from review.terms.standings import standings
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -87,7 +87,7 @@ def supervisors(request: HttpRequest, member: Membership, term_id: UUID) -> Http
 @requires(Permission.VIEW_SESSIONS)
 def overdue(request: HttpRequest, member: Membership, term_id: UUID) -> HttpResponse:
     term = find_term(member, term_id)
-    enrolments = _asked_for(request, member, term)
+    enrolments = followed(member, term, request.GET.get("trainee", ""))
     late = attention.overdue(member, term, enrolments).prefetch_related(
         "session", "author__user", "author__supervisors__user"
     )
@@ -99,7 +99,7 @@ def overdue(request: HttpRequest, member: Membership, term_id: UUID) -> HttpResp
 @requires(Permission.VIEW_SESSIONS)
 def risks(request: HttpRequest, member: Membership, term_id: UUID) -> HttpResponse:
     term = find_term(member, term_id)
-    enrolments = _asked_for(request, member, term)
+    enrolments = followed(member, term, request.GET.get("trainee", ""))
     flagged = list(attention.at_risk(member, term, enrolments).values_list("pk", flat=True))
     page = Paginator(flagged, PAGE_SIZE).get_page(request.GET.get("page"))
     shown = Session.objects.filter(pk__in=list(page)).order_by("date", "created_at")
@@ -115,16 +115,6 @@ def download(request: HttpRequest, member: Membership, term_id: UUID, table: str
         raise Http404
     name = f"{slugify(term.name, allow_unicode=True) or 'term'}-{table}.csv"
     return attachment(export_table(actor=member, term=term, name=table), name)
-
-
-def _asked_for(request: HttpRequest, member: Membership, term: Term) -> list[Enrolment]:
-    """The trainee that the address names, or all whom the member follows."""
-    enrolments = followed(member, term)
-    if not (trainee := request.GET.get("trainee")):
-        return enrolments
-    if found := [each for each in enrolments if str(each.trainee_id) == trainee]:
-        return found
-    raise Http404
 
 
 def _page(

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from review.models.terms import HoursEntry
 from review.terms import hours
 from review.terms.forms import HoursForm
-from review.terms.views.finding import find_enrolment
+from review.terms.reads import find_enrolment
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission

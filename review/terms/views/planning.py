@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from review.models.terms import Term
 from review.terms import planning
 from review.terms.forms import TermForm
-from review.terms.views.finding import find_term
+from review.terms.reads import find_term
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
