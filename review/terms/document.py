@@ -74,7 +74,3 @@ class Document(Frozen):
     @property
     def met(self) -> list[Rating]:
         return [rating for rating in self.rated if rating.meets_level]
-
-    @property
-    def below(self) -> list[Rating]:
-        return [rating for rating in self.rated if not rating.meets_level]

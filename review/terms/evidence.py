@@ -13,7 +13,7 @@ from review.instruments.schema import Likert
 from review.models.terms import Enrolment, Term
 from review.terms.reads import followed, sessions_of
 from review.terms.standings import Cell
-from review.terms.tally import Score, Scored, Sum, Tally
+from review.terms.tally import Score, Scored, Tally
 from review.terms.tallying import counted, scores_by_session, tallies
 from sage_web.accounts.models import Membership
 
@@ -76,16 +76,11 @@ class Evidence:
         return sum(pair.sessions for pair in pairs if pair)
 
     @property
-    def cells(self) -> list[Cell]:
-        """The means that the sessions give. Two supervisors' have none in common."""
-        if len(self.supervisors) == 2:
-            return []
-        return [
-            Cell.of(
-                self.term, each, Sum.pooled(p.competencies.get(each.key) for p in self._parts())
-            )
-            for each in self.competencies
-        ]
+    def cell(self) -> Cell | None:
+        """The mean on the picked competency. Two supervisors have no mean in common."""
+        if self.competency is None or len(self.supervisors) == 2:
+            return None
+        return Cell.of(self.term, self.competency, self._parts())
 
     def sessions(self) -> QuerySet[Session]:
         found = sessions_of(self.viewer, self.term, self.tallies)
@@ -104,12 +99,11 @@ class Evidence:
         ]
 
     def _lines(self, scores: Iterable[Score]) -> list[Line]:
-        lines = (
-            Line(self.members[s.supervisor], s, [s.values.get(c.key) for c in self.competencies])
-            for s in scores
-        )
+        keys = [each.key for each in self.competencies]
         return [
-            each for each in lines if each.supervisor in (self.supervisors or [each.supervisor])
+            Line(self.members[score.supervisor], score, [score.values.get(key) for key in keys])
+            for score in scores
+            if not self.supervisors or self.members[score.supervisor] in self.supervisors
         ]
 
     def _parts(self) -> list[Scored]:

@@ -80,10 +80,7 @@ def _scorer(term: Term, supervisor: Membership, parts: Sequence[Scored]) -> Scor
         trainees=len(parts),
         sessions=sum(part.sessions for part in parts),
         mean=Sum.pooled(part.overall for part in parts).mean,
-        cells=[
-            Cell.of(term, each, Sum.pooled(part.competencies.get(each.key) for part in parts))
-            for each in term.competencies
-        ],
+        cells=[Cell.of(term, each, parts) for each in term.competencies],
     )
 
 

@@ -1,5 +1,6 @@
 """Where each trainee stands in a term: competencies, hours, what waits, and evaluation."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -7,7 +8,7 @@ from review.instruments.schema import Likert
 from review.models.terms import Enrolment, Evaluation, Term
 from review.terms import attention, hours
 from review.terms.reads import followed
-from review.terms.tally import Sum, Tally
+from review.terms.tally import Scored, Sum, Tally
 from review.terms.tallying import tallies
 from sage_web.accounts.models import Membership
 
@@ -20,7 +21,9 @@ class Cell:
     is_below: bool
 
     @classmethod
-    def of(cls, term: Term, competency: Likert, scored: Sum) -> "Cell":
+    def of(cls, term: Term, competency: Likert, parts: Iterable[Scored]) -> "Cell":
+        """A competency's mean over all the sessions of these parts."""
+        scored = Sum.pooled(part.competencies.get(competency.key) for part in parts)
         mean = scored.mean
         return cls(competency, mean, scored.count, mean is not None and mean < term.pass_level)
 
@@ -50,7 +53,7 @@ def standings(viewer: Membership, term: Term) -> list[Standing]:
         Standing(
             enrolment,
             tally,
-            [Cell.of(term, c, tally.competencies.get(c.key, Sum())) for c in term.competencies],
+            [Cell.of(term, each, [tally]) for each in term.competencies],
             minutes[enrolment.trainee_id],
             late[enrolment.trainee_id],
             flagged[enrolment.trainee_id],
