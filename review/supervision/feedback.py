@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from counseling.models import Session, Turn
 from review.annotating.threads import Thread, gather_threads
-from review.instruments.schema import Choice, Likert, Text
+from review.instruments.schema import Choice, Likert, Question
 from review.models.annotations import POSTED, Annotation, released_to
 from review.models.instruments import Instrument
 from review.models.supervision import Assessment
@@ -25,7 +25,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class QuestionAnswers:
-    question: Likert | Choice | Text
+    question: Question
     answers: list[Answer]
 
     @property
@@ -104,9 +104,7 @@ def _compare(
     )
 
 
-def _answer(
-    question: Likert | Choice | Text, assessment: Assessment, turns: dict[int, Turn]
-) -> Answer:
+def _answer(question: Question, assessment: Assessment, turns: dict[int, Turn]) -> Answer:
     evidence = [turns[position] for position in assessment.evidence.get(question.key, [])]
     match question, assessment.answers.get(question.key, ""):
         case Likert(scale=scale), int(value):

@@ -10,10 +10,10 @@ from django.http import QueryDict
 from counseling.engine.scoring.risk import URGENT
 from counseling.models import Session
 from review.annotating.listing import SessionRow, session_rows
-from review.models.annotations import POSTED, Annotation, released_to
 from review.models.supervision import Assessment, ReviewRequest
 from review.risks.flags import has_open_risk
 from review.supervision import rules
+from review.supervision.released import has_released_notes
 from sage_web.accounts.models import Membership
 
 FINISHED = Q(finished_at__isnull=False)
@@ -49,7 +49,7 @@ def supervised_sessions(
         When(has_open_risk(*URGENT), then=URGENT_RISK),
         When(has_open_risk(), then=OTHER_RISK),
         When(Exists(_requests(supervisor)), then=ASKED),
-        When(~_done(supervisor) & Q(therapist__in=trainees), then=UNSCORED),
+        When(~_rated(RELEASED, author=supervisor) & Q(therapist__in=trainees), then=UNSCORED),
         default=SETTLED,
     )
     oldest = Case(When(rank__lt=SETTLED, then="date"))
@@ -93,7 +93,7 @@ class QueueFilter(forms.Form):
             "waiting": Q(rank__lt=SETTLED),
             "risk": has_open_risk(),
             "asked": Q(Exists(_requests(self.supervisor))),
-            "released": Q(_done(self.supervisor)),
+            "released": Q(_rated(RELEASED, author=self.supervisor)),
         }
         theirs = supervised_sessions(self.supervisor, [trainee] if trainee else list(self.trainees))
         return theirs.filter(wanted.get(show, Q()))
@@ -120,7 +120,7 @@ def entries(viewer: Membership, sessions: Iterable[Session]) -> list[Entry]:
         Exists(rules.trainees_of(viewer).filter(pk=OuterRef("therapist"))),
         _rated(author=viewer),
         _rated(FINISHED, author=viewer),
-        _done(viewer),
+        _rated(RELEASED, author=viewer),
         _rated(FINISHED, author=F("session__therapist")),
         Exists(own_sessions(viewer).filter(_has_feedback(viewer), pk=OuterRef("pk"))),
     )
@@ -142,11 +142,6 @@ def _rated(*conditions: Q, **lookups: object) -> Exists:
     return Exists(Assessment.objects.filter(*conditions, session=OuterRef("pk"), **lookups))
 
 
-def _done(supervisor: Membership) -> Exists:
-    return _rated(RELEASED, author=supervisor)
-
-
 def _has_feedback(trainee: Membership) -> Q:
-    notes = Annotation.objects.filter(POSTED, released_to(trainee), turn__session=OuterRef("pk"))
     answered = trainee.review_requests.filter(session=OuterRef("pk"), answered_at__isnull=False)
-    return Q(_rated(RELEASED)) | Q(Exists(notes.exclude(author=trainee))) | Q(Exists(answered))
+    return Q(_rated(RELEASED)) | Q(has_released_notes(trainee)) | Q(Exists(answered))

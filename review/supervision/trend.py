@@ -37,11 +37,7 @@ class Trend:
         return {
             "range": [self.total.compute(answers) for answers in ends],
             "points": [
-                {
-                    "date": p.assessment.session.date,
-                    "value": p.overall,
-                    "series": p.series,
-                }
+                {"date": p.assessment.session.date, "value": p.overall, "series": p.series}
                 for p in self.points
                 if p.overall is not None
             ],
