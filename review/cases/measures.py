@@ -1,6 +1,7 @@
 """A team's outcome measures. It gets its own copy of the shipped ones when it first looks."""
 
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,13 @@ class _Shipped(Record):
     cutoff: Decimal
 
 
+@cache
+def _shipped() -> dict[str, _Shipped]:
+    return load(RootModel[dict[str, _Shipped]], Path(__file__).with_suffix(".toml")).root
+
+
 def measures_of(team: Team) -> QuerySet[Measure]:
-    shipped = load(RootModel[dict[str, _Shipped]], Path(__file__).with_suffix(".toml")).root
+    shipped = _shipped()
     missing = shipped.keys() - set(team.measures.values_list("slug", flat=True))
     copies = [Measure(team=team, slug=slug, **shipped[slug].model_dump()) for slug in missing]
     Measure.objects.bulk_create(copies, ignore_conflicts=True)  # two first looks can race
