@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from review.analysis.coefficients import Floats, Indices, UndefinedError
-from review.analysis.intervals import Bounds, Estimate, estimate_share, t_margin
+from review.analysis.coefficients import Floats, UndefinedError
+from review.analysis.intervals import SHARE, Bounds, Estimate, estimate_share, t_margin
 from review.analysis.mixed import MAX_CONDITIONS, MixedModel, Ratings
 
 SIGNIFICANCE = 0.05
@@ -86,18 +86,13 @@ def _room(model: MixedModel, bounds: Bounds | None) -> Floats:
     if not bounds:
         return np.ones(len(model.condition_means))
     shares = _along(model.condition_means, bounds)
-    variances = shares * (1 - shares)
-    return np.asarray(variances / np.average(variances, weights=_sessions_in_each(model.ratings)))
+    variances, sizes = shares * (1 - shares), np.bincount(model.ratings.session_conditions)
+    return np.asarray(variances / np.average(variances, weights=sizes))
 
 
 def _along(means: Floats | float, bounds: Bounds) -> Floats:
     """How far along the scale, but short of its ends, where nothing could vary."""
     return np.asarray(np.clip((means - bounds[0]) / (bounds[1] - bounds[0]), 0.05, 0.95))
-
-
-def _sessions_in_each(ratings: Ratings) -> Indices:
-    _, first_rows = np.unique(ratings.sessions, return_index=True)
-    return np.bincount(ratings.conditions[first_rows])
 
 
 def _test(model: MixedModel, contrasts: Floats, room: Floats) -> _Test:
@@ -118,12 +113,11 @@ def _unpooled(ratings: Ratings, contrasts: Floats, room: Floats) -> tuple[float,
     Conditions of equal size need no correction, and nor does what `room` explains.
     """
     compared = np.flatnonzero(contrasts.any(axis=0))
-    sizes, contrasts = _sessions_in_each(ratings)[compared], contrasts[:, compared]
+    conditions = ratings.session_conditions
+    sizes, contrasts = np.bincount(conditions)[compared], contrasts[:, compared]
     if np.ptp(sizes) == 0:
         return 1, 0
-    means = np.bincount(ratings.sessions, ratings.values) / np.bincount(ratings.sessions)
-    conditions = ratings.conditions[np.unique(ratings.sessions, return_index=True)[1]]
-    dfs = sizes - 1
+    means, dfs = ratings.session_means, sizes - 1
     variances = np.array([means[conditions == each].var() / room[each] for each in compared])
     variances, pooled = variances * sizes / np.maximum(dfs, 1), dfs / dfs.sum()
     if variances.sum() < 1e-12:
@@ -148,7 +142,7 @@ def _difference(
         return value, (value - margin, value + margin)
     # Ratings vary less near a scale's end, and the smaller condition sets most of the error.
     # So the variance changes with the true difference, by `slope` of itself for each point.
-    span, sizes = bounds[1] - bounds[0], _sessions_in_each(ratings)[pair]
+    span, sizes = bounds[1] - bounds[0], np.bincount(ratings.session_conditions)[pair]
     share = _along(np.average(model.condition_means[pair], weights=sizes), bounds)
     slope = (1 - 2 * share) / (share * (1 - share) * span) * (sizes[1] - sizes[0]) / sizes.sum()
     slope /= max(1, abs(slope * value) / 0.75)
@@ -165,7 +159,7 @@ def compare_options(chosen: Mapping[str, Ratings]) -> dict[str, Comparison]:
     """
     used = [option for option, ratings in chosen.items() if ratings.mean > 0]
     tested = used if len(used) > 2 else used[:1]
-    return {option: compare_conditions(chosen[option], (0, 1), len(tested)) for option in tested}
+    return {option: compare_conditions(chosen[option], SHARE, len(tested)) for option in tested}
 
 
 @dataclass(frozen=True)
@@ -209,6 +203,7 @@ def _against_half(ratings: Ratings) -> float | None:
 
 
 def holm(ps: Sequence[float]) -> list[float]:
+    """Adjusts p values for their number, by Holm's step-down method."""
     adjusted, highest = list(ps), 0.0
     for rank, place in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
         adjusted[place] = highest = min(max(highest, ps[place] * (len(ps) - rank)), 1)

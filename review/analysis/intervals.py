@@ -11,7 +11,7 @@ from review.analysis.mixed import MAX_CONDITIONS, MixedModel, Ratings
 
 Bounds = tuple[float, float]
 SHARE: Bounds = (0, 1)
-_Z = float(special.ndtri(0.975))
+Z_95 = float(special.ndtri(0.975))
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,12 @@ def t_margin(variance: float, df: float) -> float:
 
 def effective_size(share: float, variance: float, df: float) -> float:
     """How many independent yes/no answers would tell as much, or 0 where that is unknown."""
-    return share * (1 - share) * (_Z / t_margin(variance, df)) ** 2 if variance > 1e-15 else 0
+    return share * (1 - share) * (Z_95 / t_margin(variance, df)) ** 2 if variance > 1e-15 else 0
 
 
 def wilson(share: float, size: float) -> Bounds:
-    spread = _Z**2 / size
+    """Wilson's 95% interval of a share of `size` independent answers."""
+    spread = Z_95**2 / size
     centre = (share + spread / 2) / (1 + spread)
     margin = sqrt(spread * (share * (1 - share) + spread / 4)) / (1 + spread)
     return max(min(centre - margin, share), 0), min(max(centre + margin, share), 1)

@@ -6,13 +6,8 @@ from functools import cache
 from review.analysis.agreement import Value
 from review.analysis.sheets import OneValueEach, Sheet, SheetError, read_cell, read_value
 
-_ITEM_COLUMNS = (
-    "session",
-    "conversation_id",
-    "conversation",
-    "item",
-    "id",
-)  # the first that it has
+# The first of these that a file has names the item.
+_ITEM_COLUMNS = "session", "conversation_id", "conversation", "item", "id"
 MAX_ANSWERS = 500_000
 
 

@@ -58,10 +58,8 @@ class Ratings:
     def by_condition(self) -> Iterator[tuple[str, Self]]:
         for number, name in enumerate(self.names):
             keep = self.conditions == number
-            sessions, raters, conditions, clients = (
-                _renumbered(codes[keep])
-                for codes in (self.sessions, self.raters, self.conditions, self.clients)
-            )
+            columns = self.sessions, self.raters, self.conditions, self.clients
+            sessions, raters, conditions, clients = (_renumbered(each[keep]) for each in columns)
             codes = sessions, raters, conditions, clients
             yield name, type(self)(self.values[keep], self.counts[keep], *codes, [name])
 
@@ -72,6 +70,14 @@ class Ratings:
     @property
     def mean(self) -> float:
         return float(self.values @ self.counts / self.counts.sum())
+
+    @property
+    def session_means(self) -> Floats:
+        return np.bincount(self.sessions, self.values) / np.bincount(self.sessions)
+
+    @property
+    def session_conditions(self) -> Indices:
+        return self.conditions[np.unique(self.sessions, return_index=True)[1]]
 
     @property
     def about_these_raters(self) -> bool:

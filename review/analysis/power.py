@@ -24,5 +24,5 @@ def pairs_needed(win_rate: float, raters: int, conditions: int) -> int:
 
 
 def _z(conditions: int) -> float:
-    """The normal quantiles that the sizes rest on, at the level of Holm's first step."""
+    """The normal quantile of a two-sided test at the level of Holm's first step."""
     return NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / max(comb(conditions, 2), 1))

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from review.analysis.intervals import Bounds
+from review.analysis.intervals import Z_95, Bounds
 from review.analysis.mixed import Ratings
 
-_Z = float(special.ndtri(0.975))
 _STEPS = 50
 
 
@@ -33,7 +32,7 @@ def bradley_terry(votes: Mapping[tuple[str, str], Ratings]) -> list[Strength]:
     sides = np.array([unit[first] - unit[second] for first, second in votes])
     if not votes or np.linalg.matrix_rank(sides) < len(names) - 1:
         return []
-    shares = [np.bincount(r.sessions, r.values) / np.bincount(r.sessions) for r in votes.values()]
+    shares = [ratings.session_means for ratings in votes.values()]
     wins = np.array([each.sum() + 0.5 for each in shares])
     contests = np.array([len(each) + 1 for each in shares])
     strengths = np.zeros(len(names))
@@ -43,7 +42,7 @@ def bradley_terry(votes: Mapping[tuple[str, str], Ratings]) -> list[Strength]:
         covariance = np.linalg.pinv(information, rtol=1e-10, hermitian=True)
         strengths += np.clip(covariance @ sides.T @ (wins - contests * chances), -1, 1)
     strengths -= strengths.mean()
-    margins = _Z * np.sqrt(np.diag(covariance))
+    margins = Z_95 * np.sqrt(np.diag(covariance))
     found = [
         Strength(name, float(value), (float(value - margin), float(value + margin)))
         for name, value, margin in zip(names, strengths, margins, strict=True)

@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Generic, TypeVar
 
 from counseling.textfiles import decode
@@ -48,7 +48,7 @@ class Sheet:
         if not top:
             raise ValueError("The file is empty.")
         self._line, self._header = max(top, key=lambda row: _found(needed, row[1]))
-        self._body = [row for row in top if row[0] > self._line], rows
+        self._body = chain([row for row in top if row[0] > self._line], rows)
         self._spellings = defaultdict[tuple[str, str], Counter[str]](Counter)
         for name in needed:
             self.column(name)
@@ -71,7 +71,7 @@ class Sheet:
         """The rows whose columns hold what `where` asks. They can be read once."""
         wanted = [(self.column(name), name_key(text)) for name, text in where.items()]
         width = len(self._header)
-        for line, cells in (row for rows in self._body for row in rows):
+        for line, cells in self._body:
             if "".join(cells[width:]).strip():
                 problem = f"This row has {len(cells)} cells but the header has {width}."
                 raise SheetError(f"{problem} Put a cell that holds the separator in quotes.", line)
