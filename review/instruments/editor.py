@@ -14,7 +14,7 @@ from django.utils.text import slugify
 
 from review.instruments.numbering import Numbered, read_numbers
 from review.instruments.problems import problems
-from review.instruments.schema import Choice, Definition, Likert, Text
+from review.instruments.schema import Choice, Definition, Likert, Question
 from sage_web.drafts import Merged, Value
 
 TypedFields = dict[str, Any]
@@ -276,7 +276,7 @@ def _question(row: TypedFields, key: str) -> TypedFields:
             return common | {"valence": row["valence"] or None, "about": row["about"] or None}
 
 
-def _question_row(question: Likert | Choice | Text) -> TypedFields:
+def _question_row(question: Question) -> TypedFields:
     row = question.model_dump(exclude={"scale"}) | {"required": ["on"] * question.required}
     if isinstance(question, Likert):
         row["options"] = "\n".join(map(str, question.scale))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from review.analysis.long_ratings import GivenAnswer
 from review.analysis.sheets import SheetError, read_value, usual_scale
 from review.instruments import files
-from review.instruments.schema import Choice, Definition, Likert, Text
+from review.instruments.schema import Definition, Likert, Question, Text
 
 MAX_OPTIONS, MAX_POINTS = 12, 21  # more different words are free text
 
@@ -23,12 +23,10 @@ def infer(slug: str, title: str, answers: Sequence[GivenAnswer]) -> Definition:
     for answer in answers:
         by_question[answer.question].append(answer)
     keys = list(map(key_for, by_question))
+    keys = [key if keys.count(key) == 1 else f"{key}_{n}" for n, key in enumerate(keys, 1)]
     questions = [
-        {"key": key if keys.count(key) == 1 else f"{key}_{number}", "text": text, "required": False}
-        | _kind(given)
-        for number, (key, (text, given)) in enumerate(
-            zip(keys, by_question.items(), strict=True), 1
-        )
+        {"key": key, "text": text, "required": False} | _kind(given)
+        for key, (text, given) in zip(keys, by_question.items(), strict=True)
     ]
     return files.validate({"slug": slug, "title": title, "questions": questions})
 
@@ -39,12 +37,9 @@ def _kind(answers: Sequence[GivenAnswer]) -> dict[str, object]:
     numbers = {answer.value: answer for answer in given if isinstance(answer.value, float)}
     if len(words) > len(numbers) or not numbers:
         options = sorted(answer.typed for answer in (words | numbers).values())
-        is_choice = 1 < len(options) <= MAX_OPTIONS and max(map(len, options)) <= 40
-        return (
-            {"type": "choice", "options": options, "not_applicable": "Missing"}
-            if is_choice
-            else {"type": "text"}
-        )
+        if 1 < len(options) <= MAX_OPTIONS and max(map(len, options)) <= 40:
+            return {"type": "choice", "options": options, "not_applicable": "Missing"}
+        return {"type": "text"}
     if odd := [*words.values(), *(a for number, a in numbers.items() if not number.is_integer())]:
         raise SheetError(
             f"{odd[0].typed[:40]!r} is not a whole number, as the others are.", odd[0].line
@@ -57,8 +52,8 @@ def _kind(answers: Sequence[GivenAnswer]) -> dict[str, object]:
     return {"type": "likert", "scale": scale, "not_applicable": "Missing"}
 
 
-def question_for(definition: Definition, answer: GivenAnswer) -> Likert | Choice | Text:
-    """By its wording, or else by its key."""
+def question_for(definition: Definition, answer: GivenAnswer) -> Question:
+    """The question that an answer belongs to: by its wording, or else by its key."""
     by_key = {question.key: question for question in definition.questions}
     by_text = {read_value(question.text): question for question in definition.questions}
     if found := by_text.get(read_value(answer.question)) or by_key.get(key_for(answer.question)):
@@ -67,7 +62,8 @@ def question_for(definition: Definition, answer: GivenAnswer) -> Likert | Choice
     raise SheetError(f"{problem} Its keys are {', '.join(by_key)}.", answer.line)
 
 
-def as_stored(question: Likert | Choice | Text, answer: GivenAnswer) -> int | str | None:
+def as_stored(question: Question, answer: GivenAnswer) -> int | str | None:
+    """An answer as a rating holds it. Raises SheetError if the question does not offer it."""
     if isinstance(question, Text):
         return answer.typed
     if answer.value in (None, read_value(question.not_applicable)):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field, create_model
 
 from counseling.language.chat import ChatModel, Request, instruct
 from counseling.language.structured import ask
-from review.instruments.schema import Answers, Choice, Definition, Likert, Text
+from review.instruments.schema import Answers, Definition, Likert, Question, Text
 
 SYSTEM = (
     "You are an experienced counselor who rates transcripts for a study. Answer every question "
@@ -43,7 +43,7 @@ def answer(model: ChatModel, definition: Definition, prompt: str) -> Answers:
     }
 
 
-def _options(question: Likert | Choice | Text) -> dict[str, int | str | None]:
+def _options(question: Question) -> dict[str, int | str | None]:
     """What the model may write, and what is stored for it."""
     if isinstance(question, Text):
         return {}
@@ -52,7 +52,7 @@ def _options(question: Likert | Choice | Text) -> dict[str, int | str | None]:
     return {str(point): point for point in points} | way_out
 
 
-def _field(question: Likert | Choice | Text) -> Any:
+def _field(question: Question) -> Any:
     if isinstance(question, Text):
         # The limit ends a small model's rambling, but a longer comment does not spoil the rest.
         limit: dict[str, Any] = {"maxLength": TEXT_CHARACTERS}
@@ -61,7 +61,7 @@ def _field(question: Likert | Choice | Text) -> Any:
     return Annotated[allowed, BeforeValidator(str)], Field(alias=question.key)
 
 
-def _wording(question: Likert | Choice | Text) -> Iterator[str]:
+def _wording(question: Question) -> Iterator[str]:
     yield f"{question.key}: {question.text} {question.help}".strip()
     if isinstance(question, Likert):
         for point in question.scale:

@@ -30,7 +30,7 @@ class Numbered(NamedTuple):
     words: str
 
 
-def plainly_numbered(line: str) -> Numbered | None:
+def _plainly_numbered(line: str) -> Numbered | None:
     match = next(filter(None, (pattern.fullmatch(line) for pattern in _PLAINLY)), None)
     return match and Numbered(_value(match), match["words"])
 
@@ -46,7 +46,7 @@ def read_numbers(lines: Sequence[str]) -> list[Numbered] | None:
     """
     if any(map(_FRACTION.fullmatch, lines)):
         raise ValueError("A point counts as a whole number. Give each its own, like “1 = 0.5”.")
-    plain = [plainly_numbered(line) for line in lines]
+    plain = [_plainly_numbered(line) for line in lines]
     points = [
         point or Numbered(_value(match), line)  # type: ignore[arg-type]
         for point, line in zip(plain, lines, strict=True)

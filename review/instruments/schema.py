@@ -185,9 +185,6 @@ class Definition(Part):
         counted = {key for total in self.totals for key in total.of}
         return [question.key for question in self.likerts if question.key not in counted]
 
-    def question(self, key: str) -> Likert | Choice | Text:
-        return {question.key: question for question in self.questions}[key]
-
     def renumbered(self) -> tuple[Self, Renumbering]:
         """The instrument with each point counted as its label states, and what that changed."""
         content, changes = renumber(self.model_dump())

@@ -102,7 +102,7 @@ def test_two_researchers_edits_and_new_rows_all_stay(tab, make_member, newest):
         ["q1", "q2"],
         False,
     )
-    assert newest().question("q1").text == "Reworded after their save"
+    assert {q.key: q.text for q in newest().questions}["q1"] == "Reworded after their save"
 
 
 def test_a_save_that_is_sent_again_makes_nothing_more(tab, team):

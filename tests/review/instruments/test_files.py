@@ -30,7 +30,7 @@ def test_the_survey_has_the_papers_items_and_scales():
     assert [(len(q.scale), q.not_applicable) for q in dialogue.likerts] == [
         (5, "Unable to judge")
     ] * 6
-    assert not dialogue.question("comment").required
+    assert not {q.key: q for q in dialogue.questions}["comment"].required
     assert [(len(q.scale), q.not_applicable) for q in intensity.likerts] == [(7, "")] * 4
     assert len(shipped()["therapist-intentions"].codes) == 19
 
