@@ -28,8 +28,12 @@ class Indicator:
     good: float | None = None
     as_ratio: bool = False
 
+    @property
+    def codes(self) -> frozenset[str]:
+        return self.part | self.rest
+
     def share(self, codes: Sequence[str], least: int = 1) -> float | None:
-        counted = [code in self.part for code in codes if code in self.part | self.rest]
+        counted = [code in self.part for code in codes if code in self.codes]
         return sum(counted) / len(counted) if len(counted) >= least else None
 
     def shown(self, share: float) -> str:
@@ -98,13 +102,11 @@ def moments(
     codes: Sequence[str], confidence: Sequence[float], counselors: Sequence[int]
 ) -> list[Moment]:
     """The surest moment of each kind, in order. `counselors` are that speaker's places."""
-    surest: dict[str, Moment] = {}
 
     def sureness(moment: Moment) -> tuple[int, float]:
         return len(moment.places), min(confidence[place] for place in moment.places)
 
-    for moment in sorted(_candidates(codes, counselors), key=sureness):
-        surest[moment.what] = moment
+    surest = {each.what: each for each in sorted(_candidates(codes, counselors), key=sureness)}
     return sorted(surest.values(), key=lambda moment: moment.places)
 
 

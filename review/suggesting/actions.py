@@ -16,7 +16,7 @@ from review.instruments.schema import Definition
 from review.models.instruments import Instrument
 from review.models.suggestions import LearnedCoder, Suggestion
 from review.suggesting.learning import LEAST_SESSIONS, learn_code_set
-from review.suggesting.reads import codes_in, imported_codes
+from review.suggesting.reads import count_coded_sessions, imported_codes
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -31,7 +31,7 @@ def teach_coder(*, actor: Membership, instrument: Instrument) -> None:
     if instrument.team_id != actor.team_id:
         raise PermissionDenied
     lock(actor.team)
-    if codes_in(actor, instrument).values("turn__session").distinct().count() < LEAST_SESSIONS:
+    if count_coded_sessions(actor, instrument) < LEAST_SESSIONS:
         raise ValidationError(f"Code at least {LEAST_SESSIONS} sessions with {instrument} first.")
     coder, _ = actor.team.coders.get_or_create(code_set=instrument.slug)
     if coder.job and coder.job.is_unfinished:

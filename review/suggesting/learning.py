@@ -94,7 +94,7 @@ def _store(
     """Stores a coder's guesses: held-out ones where it learned, so no unreleased code shows."""
     measured = [validation.accuracy(readings, held_out, row.code_set, who) for who in Speaker]
     errors = (
-        measure_errors(list(map(_beside, readings, held_out))) if row.code_set == SKILLS else {}
+        measure_errors(list(map(_code_pairs, readings, held_out))) if row.code_set == SKILLS else {}
     )
     with transaction.atomic():
         held = Session.objects.select_for_update(no_key=True).filter(pk__in=turns).order_by("pk")
@@ -116,7 +116,7 @@ def _store(
             store_guesses(its_turns, guesses, row.code_set, row)
 
 
-def _beside(session: Reading, guesses: validation.Guesses) -> list[tuple[str, str]]:
+def _code_pairs(session: Reading, guesses: validation.Guesses) -> list[tuple[str, str]]:
     """People's commonest code for each turn, and the model's."""
     pairs = []
     for place, guess in guesses.items():

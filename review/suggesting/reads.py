@@ -22,6 +22,10 @@ def codes_in(viewer: Membership, instrument: Instrument) -> QuerySet[Annotation]
     return Annotation.objects.visible_to(viewer).filter(ours, code__in=instrument.labels)
 
 
+def count_coded_sessions(viewer: Membership, instrument: Instrument) -> int:
+    return codes_in(viewer, instrument).values("turn__session").distinct().count()
+
+
 def imported_codes(viewer: Membership) -> QuerySet[Annotation]:
     return Annotation.objects.visible_to(viewer).filter(kind=Annotation.Kind.CODE, instrument=None)
 
@@ -53,9 +57,10 @@ class CodeSet:
 
 def code_sets(viewer: Membership) -> Iterable[CodeSet]:
     coders = {c.code_set: c for c in viewer.team.coders.defer("weights").select_related("job")}
-    for each in (each for each in current_instruments(viewer.team) if each.labels):
-        count = codes_in(viewer, each).values("turn__session").distinct().count()
-        yield CodeSet(each.title, count, each, coders.get(each.slug))
+    for each in current_instruments(viewer.team):
+        if each.labels:
+            count = count_coded_sessions(viewer, each)
+            yield CodeSet(each.title, count, each, coders.get(each.slug))
     known = {name for each in viewer.team.instruments.all() for name in (each.title, str(each))}
     others = imported_codes(viewer).exclude(code_set__in=[*known, ""]).values_list("code_set")
     for name, count in others.annotate(n=Count("turn__session", distinct=True)).order_by("-n"):

@@ -93,12 +93,8 @@ class Report:
     @cached_property
     def figures(self) -> dict[str, Figure]:
         return {
-            key: Figure(
-                counts,
-                [each for each in self.turns if each.code in counts.part | counts.rest],
-                self.errors.get(key),
-            )
-            for key, counts in INDICATORS.items()
+            key: Figure(each, [c for c in self.turns if c.code in each.codes], self.errors.get(key))
+            for key, each in INDICATORS.items()
         }
 
     @cached_property

@@ -11,10 +11,7 @@ from django.utils import timezone
 
 from counseling.engine.utterances import Note, Speaker, Utterance
 from counseling.models import Session, Turn
-from counseling.tasks import (
-    screening_is_under_way,
-    work_for_a_round,
-)
+from counseling.tasks import screening_is_under_way, work_for_a_round
 from review.coders.coder import NO_CODE, Coder, Guess, Reading
 from review.coders.features import encode
 from review.coders.skills import SKILLS, guess_skills, label_of
