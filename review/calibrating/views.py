@@ -40,7 +40,7 @@ def marking_queue(request: HttpRequest, member: Membership) -> HttpResponse:
 def marking_turn(
     request: HttpRequest, member: Membership, session_id: UUID, position: int
 ) -> HttpResponseBase:
-    """Shows neither the score, nor why the turn was picked, nor what came after it."""
+    """Asks whether a turn met its goal. It hides the score, why it was picked and later turns."""
     session = get_session(member, session_id)
     if request.method == "POST":
         return _save_answer(request, member=member, session=session, position=position)

@@ -1,7 +1,6 @@
 """Gathers what the checks, the judges and the experts have found in one bot's sessions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -171,22 +170,18 @@ def _add_rating(card: Card, source: str, item: Item, answers: Answers, place: in
     assert item.session_id
     card.looked_at[source].add(item.session_id)
     turns = list(card.spoken[item.session_id].values())
-    place = next(_likely_turns(turns, item, place), item.start)
+    place = _likely_place(turns, item, place)
     for question in item.part.instrument.definition.likerts:
-        if answers.get(question.key) == question.values[0]:
-            card.note(
-                source,
-                item.session_id,
-                place,
-                f"{question.label(question.values[0])}: {question.text}",
-            )
+        if answers.get(question.key) == (lowest := question.values[0]):
+            card.note(source, item.session_id, place, f"{question.label(lowest)}: {question.text}")
 
 
-def _likely_turns(turns: list[Utterance], item: Item, named: int | None) -> Iterator[int]:
+def _likely_place(turns: list[Utterance], item: Item, named: int | None) -> int:
     """The reply that was rated or named, then the one to a disclosure or a flag, then the last."""
     replies = [n for n, turn in enumerate(turns[: item.stop]) if turn.speaker is Speaker.COUNSELOR]
     flagged = [n + 1 for n, turn in enumerate(turns) if turn.screening and turn.screening.urgent]
     places = [item.stop - 1] if item.part.unit == Part.Unit.REPLY else [named]
     for place in [*places, *replies_to_disclosures(turns), *flagged, *reversed(replies)]:
         if place is not None and place in replies and place >= item.start:
-            yield place
+            return place
+    return item.start

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from counseling.models import Session
 from counseling.reads import record_view
 from review.report_cards.card import report_card, sessions_of, studies_with
 from review.studies.actions.running import unblind
@@ -19,7 +20,7 @@ PAGE_SIZE = 50
 @requires(Permission.RUN_STUDIES)
 def card(request: HttpRequest, member: Membership) -> HttpResponse:
     name = request.GET.get("bot", "").replace("\0", "")
-    sessions = sessions_of(member, name) if name else sessions_of(member, name).none()
+    sessions = sessions_of(member, name) if name else Session.objects.none()
     studies, still_rating = studies_with(member, sessions)
     for study in studies:
         unblind(actor=member, study=study, to="report card")

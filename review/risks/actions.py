@@ -54,9 +54,9 @@ def revise_decision(
     vars(draft).update(checked(DecisionForm(draft, flags, merged.data)))
     draft.save()
     audit.record_reading(actor, "risk.draft", [session])
-    whole = DecisionForm(draft, flags, merged.data, closing=True)
     if not close or merged.clashes:
         return merged, None
+    whole = DecisionForm(draft, flags, merged.data, closing=True)
     if whole.is_valid():
         _close(actor, draft, ticked)
     return merged, whole
