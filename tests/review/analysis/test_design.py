@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from review.analysis.assignment import assign
-from review.analysis.excerpts import Position, draw_pairs, draw_segments
+from review.analysis.excerpts import Position, draw_pairs, draw_replies, draw_segments
 from review.analysis.sampling import draw_comparisons, draw_sessions
 
 quick = settings(max_examples=150, derandomize=True, deadline=None)
@@ -102,3 +102,11 @@ def test_a_few_comparisons_cover_every_client_and_pair_of_conditions():
 def test_comparisons_do_without_a_shared_client_or_a_second_condition():
     assert len(draw_comparisons(candidates("a", "xy") + candidates("b", "zw"))) == 2
     assert len(draw_comparisons(candidates("a", "vwxyz"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("position", "first"),
+    [(Position.START, range(3)), (Position.MIDDLE, range(17, 21)), (Position.END, range(35, 39))],
+)
+def test_a_reply_is_drawn_from_the_part_of_the_session_that_was_asked_for(position, first):
+    assert draw_replies(SESSION, 4, position, Random(0))[0] == first

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from counseling.records.deleting import delete_sessions
 from review.annotating.actions import set_code
+from review.coders.coder import Guess
 from review.coders.skills import SKILLS
 from review.correcting.editor import editing
 from review.importing.export import export_sessions
@@ -16,7 +17,7 @@ from review.instruments.catalog import shipped_instrument
 from review.models.annotations import Annotation
 from review.models.suggestions import LearnedCoder, Suggestion
 from review.suggesting import learning
-from review.suggesting.storing import suggest_missing
+from review.suggesting.storing import store_guesses, suggest_missing
 from sage_web.jobs.models import Job
 from tests.review.suggesting.conftest import SAID
 
@@ -170,3 +171,13 @@ def test_a_few_checked_skills_add_to_the_built_in_ones(make_coded, supervisor, t
     teach(slug=SKILLS)
     assert suggested(session, SKILLS).filter(coder__isnull=False).count() == 24
     assert [row["turns"] for row in LearnedCoder.objects.get().accuracy] == [3]
+
+
+def test_guesses_are_dropped_if_their_coder_was_retired_while_it_read(make_session, counselor):
+    turns, guesses = list(make_session(counselor).turns.all()), {0: Guess("Hope", 0.9)}
+    coder = counselor.team.coders.create(code_set=SLUG, weights=b"w", learned_at=timezone.now())
+    store_guesses(turns, guesses, SLUG, coder)
+    assert Suggestion.objects.filter(code="Hope").delete()[0] == 1
+    LearnedCoder.objects.update(weights=None)
+    store_guesses(turns, guesses, SLUG, coder)
+    assert not Suggestion.objects.filter(code="Hope").exists()

@@ -3,10 +3,13 @@
 import datetime
 
 import pytest
+from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
 from review.correcting.editor import editing
+from review.instruments.catalog import shipped_instrument
 from review.models.supervision import ReviewRequest
+from review.supervision import actions, asking
 from review.supervision.actions import release
 from tests.changes import changed
 
@@ -151,3 +154,29 @@ def test_the_riskiest_and_then_the_oldest_wait_first(
     assert listed(show="risk") == ["risky"]
     assert listed(show="waiting", trainee=other.pk) == ["old"]
     assert listed(show="released") == listed(trainee=supervisor.pk) == []
+
+
+def test_each_write_refuses_a_teammate_without_the_help_of_its_page(
+    ask, session, supervisor, make_member
+):
+    outsider = make_member("supervisor")
+    ask({"question": QUESTION}, action="submit")
+    request = ReviewRequest.objects.get()
+    scale = shipped_instrument(session.team, "cbt-competence")
+    scoring = {"session": session, "instrument": scale, "answers": {}, "evidence": {}}
+    score = actions.save_assessment(actor=supervisor, **scoring, finish=True)
+    for write, arguments in [
+        (actions.save_assessment, scoring),
+        (actions.reopen_assessment, {"assessment": score}),
+        (actions.release, {"session": session}),
+        (actions.describe_session, {"session": session, "title": "Mine"}),
+        (asking.withdraw_request, {"request": request}),
+        (asking.revise_answer, {"request": request, "changes": {}, "send": True}),
+    ]:
+        with pytest.raises(PermissionDenied):
+            write(actor=outsider, **arguments)
+
+
+def test_nobody_is_let_into_a_session_by_being_named_its_therapist(session, trainee, make_member):
+    with pytest.raises(PermissionDenied):
+        actions.describe_session(actor=trainee, session=session, therapist=make_member("counselor"))

@@ -134,6 +134,20 @@ def test_supervisors_are_compared_on_the_same_sessions_and_not_by_their_means(
     assert (pair.sessions, pair.not_blind) == (6, 1)
 
 
+def test_only_a_director_downloads_how_supervisors_score(
+    term, score, supervisor, colleague, download, client_for
+):
+    score(score(agenda=1), by=colleague, agenda=2)
+    score(by=colleague, agenda=4)
+    [pair] = download(term, "supervisor-pairs")
+    assert (pair["higher"], pair["difference"], pair["interval_low"]) == ("Colleague", "1.0", "")
+    means = [row for row in download(term, "supervisors") if row["competency"] == "All"]
+    assert [(row["mean"], row["sessions"]) for row in means] == [("3.0", "2"), ("1.0", "1")]
+    for table in ("supervisors", "supervisor-pairs"):
+        url = reverse("review:term_download", args=[term.pk, table])
+        assert client_for(supervisor).get(url).status_code == 403
+
+
 def test_others_see_only_the_trainees_that_they_follow(
     plan, trainee, supervisor, make_member, download, client_for, conduct, score
 ):
@@ -148,6 +162,9 @@ def test_others_see_only_the_trainees_that_they_follow(
     scores = reverse("review:term_scores", args=[term.pk])
     assert client_for(trainee).get(scores, {"trainee": peer.pk}).status_code == 404
     assert len(client_for(trainee).get(scores).context["rows"]) == 1
+    for route in ("review:term_risks", "review:term_overdue"):
+        url, web = reverse(route, args=[term.pk]), client_for(supervisor)
+        assert [web.get(url, {"trainee": m.pk}).status_code for m in (trainee, peer)] == [200, 404]
 
 
 def test_a_terms_sessions_stay_open_to_her_when_the_supervision_ends(
