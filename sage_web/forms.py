@@ -1,9 +1,14 @@
-"""What forms share: Sage's look, and saving only what was changed."""
+"""What forms share: Sage's look, saving only what was changed, and showing a refusal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from django.forms import Form
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.forms import BaseForm, Form
 from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
 
 
 class Renderer(TemplatesSetting):
@@ -21,3 +26,15 @@ class ChangesForm(Form):
 
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+@contextmanager
+def refusal_shown(place: BaseForm | HttpRequest) -> Iterator[None]:
+    """Ends the block at a `ValidationError`, and shows it above a form or on the next page."""
+    try:
+        yield
+    except ValidationError as error:
+        if isinstance(place, BaseForm):
+            place.add_error(None, error)
+        else:
+            messages.error(place, " ".join(error.messages))

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
@@ -17,6 +16,7 @@ from counseling.model_settings.views import show_outcome
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 
 
 @requires(Permission.MANAGE_TEAM)
@@ -34,11 +34,8 @@ def edit(request: HttpRequest, member: Membership, bot_id: UUID | None = None) -
     bot = get_object_or_404(member.team.bots, pk=bot_id) if bot_id else None
     form = BotForm(bot, request.POST or None)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             saved = actions.save_bot(actor=member, bot=bot, **form.values())
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             messages.success(request, f"Saved {saved}. Press Test to try it.")
             return redirect("bots:list")
     return render(request, "counseling/bots/edit.html", {"form": form, "endpoint": bot})

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
@@ -17,6 +16,7 @@ from counseling.models.team_models import ModelRole
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 
 
 @requires(Permission.MANAGE_TEAM)
@@ -44,11 +44,8 @@ def edit(request: HttpRequest, member: Membership, endpoint_id: UUID | None = No
     endpoint = get_object_or_404(member.team.endpoints, pk=endpoint_id) if endpoint_id else None
     form = EndpointForm(endpoint, request.POST or None)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             saved = actions.save_endpoint(actor=member, endpoint=endpoint, **form.values())
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             has_key = "with its key" if saved.sealed_key else "with no key"
             messages.success(request, f"Saved {saved}, {has_key}. Press Test to try it.")
             return redirect("models:overview")
@@ -69,10 +66,8 @@ def remove(request: HttpRequest, member: Membership, endpoint_id: UUID) -> HttpR
 @requires(Permission.MANAGE_TEAM)
 def consent(request: HttpRequest, member: Membership) -> HttpResponse:
     host, allowed = request.POST.get("host", ""), "allow" in request.POST
-    try:
+    with refusal_shown(request):
         actions.set_consent(actor=member, host=host, allowed=allowed)
-    except ValidationError as error:
-        messages.error(request, error.message)
     return redirect("models:overview")
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -23,6 +22,7 @@ from review.correcting.following import latest_revision, since_page
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 from sage_web.saving import background_save, changes_in, saved
 
 TURNS_SHOWN = 4
@@ -83,11 +83,9 @@ def _save_answer(
 @requires(Permission.CALIBRATE)
 def calibrations(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
-        try:
+        with refusal_shown(request):
             return redirect("review:calibration", fitting.fit_calibration(actor=member).pk)
-        except ValidationError as error:
-            messages.error(request, error.message)
-            return redirect("review:calibrations")
+        return redirect("review:calibrations")
     scale = current_scale(member.team)
     verdicts = evidence.verdicts(scale)
     counts = Counter((verdict.stage, verdict.met) for verdict in verdicts)
@@ -115,11 +113,8 @@ def calibration(request: HttpRequest, member: Membership, calibration_id: UUID) 
     chosen = get_object_or_404(member.team.calibrations, pk=calibration_id)
     if request.method == "POST":
         change = fitting.roll_back if "roll_back" in request.POST else fitting.adopt
-        try:
+        with refusal_shown(request):
             change(actor=member, calibration=chosen)
-        except ValidationError as error:
-            messages.error(request, error.message)
-        else:
             now = current_scale(member.team).calibration
             named = f"calibration {now.version}" if now else "the default thresholds"
             messages.success(request, f"New sessions and experiments now run with {named}.")

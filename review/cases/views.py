@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -24,6 +24,7 @@ from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.attachments import attachment
+from sage_web.forms import refusal_shown
 
 PAGE_SIZE = 30
 
@@ -63,12 +64,10 @@ def show(request: HttpRequest, member: Membership, case_id: UUID) -> HttpRespons
     case = get_object_or_404(_readable(member), pk=case_id)
     form = OutcomeForm(request.POST or None, case=case)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             actions.add_outcome(actor=member, case=case, **form.cleaned_data)
             messages.success(request, f"Saved the {form.cleaned_data['measure']} score.")
             return redirect(case)
-        except ValidationError as error:
-            form.add_error(None, error)
     audit.record_reading(member, "case.view", [case])
     sessions = Session.objects.visible_to(member).filter(case=case).order_by("date", "created_at")
     entries = queues.entries(member, sessions)
@@ -93,11 +92,9 @@ def edit(request: HttpRequest, member: Membership, case_id: UUID | None = None) 
         case = Case(team=member.team, therapist=member)
     form = CaseForm(request.POST or None, member=member, case=case)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             actions.save_case(actor=member, case=case, **form.changes())
             return redirect(case)
-        except ValidationError as error:
-            form.add_error(None, error)
     return render(request, "review/cases/edit.html", {"case": case_id and case, "form": form})
 
 
@@ -105,13 +102,11 @@ def edit(request: HttpRequest, member: Membership, case_id: UUID | None = None) 
 @requires(Permission.IMPORT)
 def delete(request: HttpRequest, member: Membership, case_id: UUID) -> HttpResponse:
     case = get_object_or_404(Case.objects.kept_by(member), pk=case_id)
-    try:
+    with refusal_shown(request):
         actions.delete_case(actor=member, case=case)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-        return redirect(case)
-    messages.success(request, "The case and its scores were deleted.")
-    return redirect("review:cases")
+        messages.success(request, "The case and its scores were deleted.")
+        return redirect("review:cases")
+    return redirect(case)
 
 
 @require_POST
@@ -134,12 +129,10 @@ def measures(
     measure = get_object_or_404(ours, pk=measure_id) if measure_id else Measure(team=member.team)
     form = MeasureForm(request.POST or None, measure=measure)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             save_measure(actor=member, measure=measure, **form.changes())
             messages.success(request, f"Saved the {measure}.")
             return redirect("review:measures")
-        except ValidationError as error:
-            form.add_error(None, error)
     context = {"measures": ours, "form": form, "is_new": not measure_id}
     return render(request, "review/cases/measures.html", context)
 

@@ -21,6 +21,7 @@ from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.drafts import Merged
+from sage_web.forms import refusal_shown
 from sage_web.leftovers import STILL_READ, erase_leftovers
 from sage_web.saving import background_save, changes_in, checked, saved
 
@@ -139,11 +140,9 @@ def put_back(
     request: HttpRequest, member: Membership, session_id: UUID, correction_id: UUID
 ) -> HttpResponse:
     correction = get_object_or_404(find_session(member, session_id).corrections, pk=correction_id)
-    try:
+    with refusal_shown(request):
         actions.put_back(actor=member, correction=correction)
         messages.success(request, "The correction was taken back.")
-    except ValidationError as error:
-        messages.warning(request, error.message)
     return redirect("review:corrections", session_id)
 
 
@@ -155,7 +154,7 @@ def redact(request: HttpRequest, member: Membership, session_id: UUID) -> HttpRe
         refusal = {"session": session, "refusal": rules.ASK_TO_REDACT}
         return render(request, "review/correcting/redact.html", refusal, status=403)
     form, preview = NameForm(request.POST or None), None
-    try:
+    with refusal_shown(form):
         if form.is_valid():
             preview = redacting.preview(member, session, **form.cleaned_data)
         if preview and "shown" in request.POST:
@@ -167,8 +166,6 @@ def redact(request: HttpRequest, member: Membership, session_id: UUID) -> HttpRe
                 **form.cleaned_data,
             )
             return _after_redaction(request, session, count)
-    except ValidationError as error:
-        form.add_error(None, error)
     context = {"session": session, "form": form, "preview": preview}
     return render(request, "review/correcting/redact.html", context)
 

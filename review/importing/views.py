@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.core.exceptions import BadRequest, ValidationError
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
@@ -40,6 +39,7 @@ from sage_web.accounts.access import View, requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.attachments import attachment
+from sage_web.forms import refusal_shown
 from sage_web.saving import background_save, changes_in, saved
 
 SESSIONS_A_PAGE = 25
@@ -51,10 +51,8 @@ PROPOSALS_A_PAGE = 100
 def start(request: HttpRequest, member: Membership) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             return redirect(actions.start_upload(actor=member, named_files=form.named_files()))
-        except ValidationError as error:
-            form.add_error(None, error)
     return _page(request, "start", form=form, unfinished=unfinished_uploads(member))
 
 
@@ -276,12 +274,10 @@ def export_corrections(request: HttpRequest, member: Membership, format: str) ->
     if format not in corrections.FORMATS:
         raise Http404
     sessions = _chosen(request, member)
-    try:
+    with refusal_shown(request):
         lines = corrections.export_corrections(actor=member, sessions=sessions, format=format)
-    except ValidationError as error:
-        messages.error(request, error.message)
-        return redirect(reverse("review:sessions", query=request.GET))
-    return _download(format, lines)
+        return _download(format, lines)
+    return redirect(reverse("review:sessions", query=request.GET))
 
 
 def _chosen(request: HttpRequest, member: Membership) -> QuerySet[Session]:

@@ -25,6 +25,7 @@ from review.speech.media import MAX_SECONDS
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 from sage_web.saving import background_save, checked
 
 CLOCK_MARGIN = 60  # seconds, since the recorder's clock and its file's length can differ
@@ -80,10 +81,8 @@ def finish(request: HttpRequest, member: Membership, recording_id: UUID) -> Http
     if (size := _number(request.POST.get("size"))) is not None:
         receiving.finish(actor=member, recording=found, size=size)
         return JsonResponse({"held": found.size})
-    try:
+    with refusal_shown(request):
         receiving.finish(actor=member, recording=found)
-    except ValidationError as error:
-        messages.error(request, error.message)
     return redirect(found.upload or "review:import")
 
 

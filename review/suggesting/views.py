@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -19,6 +18,7 @@ from review.suggesting.storing import CONDUCTED
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 
 PAGE_SIZE = 30
 
@@ -35,15 +35,13 @@ def coders(request: HttpRequest, member: Membership) -> HttpResponse:
 @requires(Permission.TEACH_CODERS)
 def teach(request: HttpRequest, member: Membership) -> HttpResponse:
     chosen = {name: value.replace("\0", "") for name, value in request.POST.dict().items()}
-    try:
+    with refusal_shown(request):
         if instrument := current_instruments(member.team).filter(slug=chosen.get("slug")).first():
             actions.teach_coder(actor=member, instrument=instrument)
         elif reads.imported_codes(member).filter(code_set=chosen.get("imported")).exists():
             actions.teach_imported_set(actor=member, name=chosen["imported"])
         else:
             messages.error(request, "There is no such code set.")
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("review:coders")
 
 

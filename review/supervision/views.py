@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -27,6 +27,7 @@ from review.supervision.trend import trends
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 from sage_web.notifications.telling import mark_read
 from sage_web.saving import background_save, changes_in, saved
 
@@ -153,10 +154,8 @@ def release(request: HttpRequest, member: Membership, session_id: UUID) -> HttpR
 @requires(Permission.ANNOTATE)
 def reopen(request: HttpRequest, member: Membership, assessment_id: UUID) -> HttpResponse:
     assessment = get_object_or_404(member.assessments, pk=assessment_id)
-    try:
+    with refusal_shown(request):
         actions.reopen_assessment(actor=member, assessment=assessment)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     query = {"instrument": str(assessment.instrument_id)}
     return redirect(reverse("review:assess", args=[assessment.session_id], query=query))
 
@@ -168,12 +167,10 @@ def details(request: HttpRequest, member: Membership, session_id: UUID) -> HttpR
         raise PermissionDenied
     form = DetailsForm(request.POST or None, member=member, session=session)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             actions.describe_session(actor=member, session=session, **form.changes())
             readable = Session.objects.visible_to(member).contains(session)
             return redirect(session if readable else "review:sessions")
-        except ValidationError as error:
-            form.add_error(None, error)
     return render(request, "review/supervision/details.html", {"session": session, "form": form})
 
 

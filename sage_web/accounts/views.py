@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,6 +18,7 @@ from sage_web.accounts.access import TEAM_KEY, requires
 from sage_web.accounts.forms import InvitationForm, MemberForm, SignInForm
 from sage_web.accounts.models import Invitation, Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 
 NEW_TOKEN = "invitation"  # in the login's session, until the next page has shown it
 
@@ -70,7 +70,7 @@ def withdraw(request: HttpRequest, member: Membership, invitation_id: UUID) -> H
 def edit_member(request: HttpRequest, member: Membership, member_id: UUID) -> HttpResponse:
     person = get_object_or_404(member.team.members.active(), pk=member_id)
     form = MemberForm(request.POST or None, member=person)
-    try:
+    with refusal_shown(request):
         if "remove" in request.POST:
             actions.remove_member(actor=member, member=person)
             messages.success(request, f"{person} was removed. Their work stays with the team.")
@@ -79,10 +79,8 @@ def edit_member(request: HttpRequest, member: Membership, member_id: UUID) -> Ht
             messages.success(request, f"Saved the roles of {person}.")
         else:
             return render(request, "accounts/member.html", {"person": person, "form": form})
-    except ValidationError as error:
-        messages.error(request, error.message)
-        return redirect("accounts:member", member_id)
-    return redirect("home" if person == member else "accounts:team")
+        return redirect("home" if person == member else "accounts:team")
+    return redirect("accounts:member", member_id)
 
 
 @requires()

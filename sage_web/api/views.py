@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,6 +14,7 @@ from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.api import actions
 from sage_web.api.models import Token
+from sage_web.forms import refusal_shown
 
 
 class TokenForm(forms.Form):
@@ -34,10 +34,8 @@ def _listed(member: Membership) -> QuerySet[Token]:
 def tokens(request: HttpRequest, member: Membership) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), ""
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             secret, form = actions.create_token(actor=member, **form.cleaned_data), TokenForm()
-        except ValidationError as error:
-            form.add_error(None, error)
     context = {"form": form, "secret": secret, "tokens": _listed(member)}
     return render(request, "api/tokens.html", context)
 

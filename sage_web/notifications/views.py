@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,6 +15,7 @@ from django.views.decorators.http import require_POST
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 from sage_web.mail import mail_is_configured
 from sage_web.notifications import actions, reads
 from sage_web.notifications.forms import MailedInvitationsForm, ReadForm, WaitForm, WebhookForm
@@ -118,11 +118,9 @@ def alerts(request: HttpRequest, member: Membership) -> HttpResponse:
 @requires()
 def resend(request: HttpRequest, member: Membership, delivery_id: UUID) -> HttpResponse:
     delivery = get_object_or_404(Delivery.objects.visible_to(member), pk=delivery_id)
-    try:
+    with refusal_shown(request):
         actions.resend(actor=member, delivery=delivery)
         messages.success(request, "Sending it again.")
-    except ValidationError as error:
-        messages.error(request, error.message)
     return redirect("home")
 
 

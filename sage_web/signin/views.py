@@ -7,7 +7,6 @@ from allauth.mfa.models import Authenticator
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.models import SocialAccount
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,6 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from sage_web.accounts.access import current_user, requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 from sage_web.signin import actions
 
 
@@ -51,23 +51,19 @@ def _has_host_name(request: HttpRequest) -> bool:
 
 def disconnect(request: HttpRequest, account_id: int) -> HttpResponse:
     user = current_user(request)
-    try:
+    with refusal_shown(request):
         actions.disconnect(
             user=user, account=get_object_or_404(SocialAccount, user=user, pk=account_id)
         )
         messages.success(request, "Disconnected. Sign in with your password from now on.")
-    except ValidationError as error:
-        messages.error(request, error.message)
     return redirect("account")
 
 
 @requires(Permission.MANAGE_TEAM)
 def team_rule(request: HttpRequest, member: Membership) -> HttpResponse:
     if (choice := request.POST.get("required")) in ("yes", "no"):
-        try:
+        with refusal_shown(request):
             actions.require_second_factor(actor=member, required=choice == "yes")
-        except ValidationError as error:
-            messages.error(request, error.message)
         return redirect("team_second_factor")
     protected = Authenticator.objects.values("user")
     lacking = list(member.team.members.active().exclude(user__in=protected))

@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,6 +15,7 @@ from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
 from sage_web.attachments import attachment
+from sage_web.forms import refusal_shown
 from sage_web.jobs.models import Job
 from simulation.casebook import actions, outlines
 from simulation.casebook.forms import ImportForm, IntakeCorrectionForm, PartForm
@@ -90,7 +90,7 @@ def part_page(request: HttpRequest, member: Membership, client_id: UUID, key: st
         raise Http404
     form = PartForm(request.POST if "save" in request.POST else None, part)
     back = f"{client.get_absolute_url()}?tab={HOME_TABS.get(part.kind, 'profile')}"
-    try:
+    with refusal_shown(request):
         if "regenerate" in request.POST:
             actions.regenerate_part(actor=member, client=client, key=key)
             return redirect(back)
@@ -98,8 +98,6 @@ def part_page(request: HttpRequest, member: Membership, client_id: UUID, key: st
             actions.correct_part(actor=member, client=client, key=key, part=form.part)
             messages.success(request, "Saved as a new version. Past sessions keep the old one.")
             return redirect(f"{back}#{key}")
-    except ValidationError as error:
-        messages.error(request, error.message)
     context = {
         "client": client,
         "heading": key.replace("-", " ").replace("_", " ").capitalize(),
@@ -119,11 +117,9 @@ def intake_page(request: HttpRequest, member: Membership, client_id: UUID) -> Ht
     intake = client.current.person.intake
     form = IntakeCorrectionForm(request.POST or None, initial=intake.model_dump(mode="json"))
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             actions.correct_intake(actor=member, client=client, intake=form.intake(intake))
             return redirect(client)
-        except ValidationError as error:
-            form.add_error(None, error)
     context = {"client": client, "heading": "Intake record", "form": form}
     context["back"] = client.get_absolute_url()
     return render(request, "simulation/casebook/part.html", context)

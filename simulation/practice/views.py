@@ -13,6 +13,7 @@ from counseling.reads import record_view
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 from sage_web.saving import background_save, changes_in, saved
 from simulation.practice import actions, reads
 from simulation.practice.debrief import debrief_of
@@ -107,8 +108,6 @@ def save_draft(request: HttpRequest, member: Membership, session_id: UUID) -> Ht
 @requires(Permission.CHAT)
 def send(request: HttpRequest, member: Membership, session_id: UUID) -> HttpResponse:
     practice = get_object_or_404(reads.practices_open_to(member), pk=session_id)
-    try:
+    with refusal_shown(request):
         actions.send_to_supervisor(actor=member, practice=practice)
-    except ValidationError as error:
-        messages.error(request, error.message)
     return redirect(practice)

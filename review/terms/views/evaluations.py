@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -22,6 +22,7 @@ from sage_web.accounts import audit
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 from sage_web.notifications.telling import mark_read
 from sage_web.saving import background_save, changes_in, saved
 
@@ -76,13 +77,11 @@ def sign(request: HttpRequest, member: Membership, enrolment_id: UUID) -> HttpRe
         raise PermissionDenied("An evaluation is signed by a supervisor and by their trainee.")
     if request.method == "POST":
         act = evaluating.countersign if is_trainee else evaluating.sign
-        try:
+        with refusal_shown(request):
             act(actor=member, enrolment=enrolment, shown=request.POST.get("shown", ""))
-        except ValidationError as error:
-            messages.error(request, error.messages[0])
-            return redirect("review:evaluation_sign", enrolment_id)
-        messages.success(request, "You have signed the evaluation.")
-        return redirect("review:evaluation", enrolment_id)
+            messages.success(request, "You have signed the evaluation.")
+            return redirect("review:evaluation", enrolment_id)
+        return redirect("review:evaluation_sign", enrolment_id)
     evaluation = evaluation_of(enrolment)
     if is_trainee and evaluation.state == State.WITH_TRAINEE:
         document = composing.for_trainee(evaluation)
@@ -109,10 +108,8 @@ def discard(request: HttpRequest, member: Membership, enrolment_id: UUID) -> Htt
 def _act(
     request: HttpRequest, action: Callable[..., None], member: Membership, enrolment: Enrolment
 ) -> HttpResponse:
-    try:
+    with refusal_shown(request):
         action(actor=member, enrolment=enrolment)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("review:evaluation", enrolment.pk)
 
 

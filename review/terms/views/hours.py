@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -19,6 +18,7 @@ from review.terms.reads import find_enrolment
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 
 PAGE_SIZE = 30
 
@@ -27,13 +27,11 @@ PAGE_SIZE = 30
 def own(request: HttpRequest, member: Membership) -> HttpResponse:
     form = HoursForm(request.POST or None)
     if form.is_valid():
-        try:
+        with refusal_shown(form):
             hours.log_hours(actor=member, **form.cleaned_data)
             day = date_format(form.cleaned_data["date"], "j M Y")
             messages.success(request, f"Logged your hours for {day}.")
             return redirect("review:hours")
-        except ValidationError as error:
-            form.add_error(None, error)
     return _log(request, member, member.hours.all(), form=form)
 
 

@@ -15,6 +15,7 @@ from review.terms.reads import find_term
 from sage_web.accounts.access import requires
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
+from sage_web.forms import refusal_shown
 
 
 @requires(Permission.DIRECT)
@@ -34,10 +35,8 @@ def settings(request: HttpRequest, member: Membership, term_id: UUID | None = No
 @requires(Permission.DIRECT)
 def delete(request: HttpRequest, member: Membership, term_id: UUID) -> HttpResponse:
     term = find_term(member, term_id)
-    try:
+    with refusal_shown(request):
         planning.delete_term(actor=member, term=term)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-        return redirect("review:term_settings", term_id)
-    messages.success(request, f"Deleted {term}. Its sessions, scores and hours stay.")
-    return redirect("review:terms")
+        messages.success(request, f"Deleted {term}. Its sessions, scores and hours stay.")
+        return redirect("review:terms")
+    return redirect("review:term_settings", term_id)
