@@ -103,6 +103,7 @@ def remove_member(*, actor: Membership, member: Membership) -> None:
     member.is_active = False
     _set_roles(member, [])
     member.trainees.clear()
+    member.tokens.all().delete()  # or they would work again if the person came back
     audit.record(actor, "member.remove", member)
 
 

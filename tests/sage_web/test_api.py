@@ -66,6 +66,16 @@ def test_a_token_ends_with_its_members_right_to_sign_in(counselor, researcher, w
     assert api("get", "sessions").status_code == status
 
 
+def test_a_token_stays_dead_when_its_member_is_invited_back(counselor, researcher):
+    api = api_for(counselor)
+    remove_member(actor=researcher, member=counselor)
+    counselor.is_active = True
+    counselor.set_roles(["counselor"])
+    counselor.save()
+    assert api("get", "sessions").status_code == 401
+    assert api_for(counselor)("get", "sessions").status_code == 200
+
+
 def test_a_session_goes_in_once_is_annotated_and_comes_out_as_an_export(counselor):
     api = api_for(counselor)
     [first], [again] = (api("post", "sessions", RECORD).json() for _ in range(2))
