@@ -32,14 +32,17 @@ def refile(session: Session, label: str, former_keeper: Membership | None) -> No
     """Moves a stored session to its present therapist's case with this label, or to none.
 
     A case that has no other session follows it from its `former_keeper` to a new therapist, with
-    its scores. One that has been handed on stays with whoever has it now.
+    its scores. One that has been handed on stays with whoever has it now. Otherwise a new
+    case is opened for the same client, and so with the same consent.
     """
     former = session.case
     case = _named(session, label) if label else None
-    if former and not case and former.label == label and former.sessions.count() == 1:
-        if former.keeper == former_keeper:
-            Case.objects.filter(pk=former.pk).update(**_keepers(session))
-        return
+    if former and not case and former.label == label:
+        if former.sessions.count() == 1:
+            if former.keeper == former_keeper:
+                Case.objects.filter(pk=former.pk).update(**_keepers(session))
+            return
+        case = _open(session, label, consent=former.consent, consent_on=former.consent_on)
     session.case = case or (_open(session, label) if label else None)
     session.save(update_fields=["case"])
     _drop_if_empty(former)
@@ -67,8 +70,8 @@ def _named(session: Session, label: str) -> Case | None:
     return min(found, key=lambda each: (each.label != label, each != session.case), default=None)
 
 
-def _open(session: Session, label: str) -> Case:
-    return Case.objects.create(team_id=session.team_id, label=label, **_keepers(session))
+def _open(session: Session, label: str, **details: object) -> Case:
+    return Case.objects.create(team_id=session.team_id, label=label, **_keepers(session), **details)
 
 
 def _keepers(session: Session) -> dict[str, object]:

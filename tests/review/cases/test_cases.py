@@ -176,6 +176,18 @@ def test_a_case_follows_its_only_session_unless_it_has_been_handed_over(
     assert successor.cases.get().outcomes.exists()
 
 
+def test_a_withdrawal_holds_for_a_session_that_gets_another_therapist(
+    case, bring, supervisor, make_member
+):
+    [second] = bring(case.label, on=2)
+    save_case(actor=supervisor, case=case, consent="withdrawn", consent_on=day(3))
+    supervisor.trainees.add(successor := make_member("counselor"))
+    describe_session(actor=supervisor, session=second, therapist=successor)
+    opened = successor.cases.get(sessions=second)
+    assert opened != case
+    assert (opened.consent, opened.consent_on) == ("withdrawn", day(3))
+
+
 def test_two_tabs_each_keep_their_change_and_a_label_stays_unique(case, bring, trainee, client_for):
     client, url = client_for(trainee), reverse("review:case_details", args=[case.pk])
     shown = {"label": case.label, "therapist": trainee.pk, "consent": ""}
