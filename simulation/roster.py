@@ -46,6 +46,15 @@ def load_client(key: str, model: ChatModel, keyword_margin: float | None = None)
     return EcasClient(key, person, model, vectors, manner or "plain", margin)
 
 
+def has_real_record(key: str) -> bool:
+    """Whether a client was made from a real consultation. One that was deleted may have been."""
+    try:
+        version = version_of(key)
+    except ClientVersion.DoesNotExist:
+        return True
+    return version is not None and version.person.intake.is_real
+
+
 def prepare_client(key: str) -> None:
     """Stores any embeddings that the client lacks. It runs a model, so not in a transaction."""
     if version := version_of(key):

@@ -1,8 +1,8 @@
 """Sets up a team's models for a run, under the conditions that it began with."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -21,14 +21,13 @@ from counseling.model_settings.sources import Source
 from counseling.models.team_models import Bot, ModelRole
 from sage_web.accounts.models import Team
 from simulation.clients.playable import PlayableClient
-from simulation.clients.role import EcasClient
 from simulation.evaluation.capacity import capacity
 from simulation.evaluation.conditions import Conditions
 from simulation.evaluation.design import Arm, Cell, Design, PlayedBot
 from simulation.evaluation.records import to_record
 from simulation.evaluation.rollout import Rollout
 from simulation.evaluation.usage import Meter, Metered
-from simulation.roster import load_client, prepare_client
+from simulation.roster import has_real_record, load_client, prepare_client
 from simulation.training.prefixes import Prefix
 from simulation.training.settings import Settings
 
@@ -37,24 +36,31 @@ if TYPE_CHECKING:
 
 
 def current_conditions(scorer: ScorerName, team: Team | None) -> Conditions:
-    counselor, client_model = _counselor_and_client_model(scorer, team)
+    counselor, client_model = _counselor_and_client_model(scorer, team, invented=False)
     conditions = Conditions.of(counselor, client_model.name)
     return conditions.model_copy(update={"keyword_margin": settings.SAGE_KEYWORD_MARGIN})
 
 
 def _counselor_and_client_model(
-    scorer: ScorerName, team: Team | None
+    scorer: ScorerName, team: Team | None, *, invented: bool
 ) -> tuple[Counselor, ChatModel]:
     """A counselor with no trained policy, and the model that plays its clients."""
-    counselor = build_counselor(RANDOM, scorer, team=team, invented=True)
-    return counselor, model_for(team, ModelRole.CLIENT, invented=True)
+    counselor = build_counselor(RANDOM, scorer, team=team, invented=invented)
+    return counselor, model_for(team, ModelRole.CLIENT, invented=invented)
 
 
 class Simulator:
-    """A run's models. Raises `ModelError` if a change would make its sessions unalike."""
+    """A run's models. Raises `ModelError` if a change would make its sessions unalike.
 
-    def __init__(self, conditions: Conditions, scorer: ScorerName, team: Team | None) -> None:
-        plain, client_model = _counselor_and_client_model(scorer, team)
+    A client tells what their record says. So where one of `clients` has a real record, no model of
+    the run may be on a server that the team has not allowed.
+    """
+
+    def __init__(
+        self, conditions: Conditions, scorer: ScorerName, team: Team | None, clients: Iterable[str]
+    ) -> None:
+        self._invented = not any(map(has_real_record, clients))
+        plain, client_model = _counselor_and_client_model(scorer, team, invented=self._invented)
         if changes := conditions.changes(Conditions.of(plain, client_model.name)):
             raise ModelError(
                 f"Since this began, these have changed: {', '.join(changes)}. "
@@ -64,9 +70,8 @@ class Simulator:
         self.counselor = replace(
             plain, model=Metered(plain.model, self.meter), calibration=conditions.thresholds
         )
-        self._team, self._in_use = team, [plain.model, client_model]
+        self._in_use = [plain.model, client_model]
         self._client_model = Metered(client_model, self.meter)
-        self._model_if_allowed = Metered(model_for(team, ModelRole.CLIENT), self.meter)
         self._keyword_margin = conditions.keyword_margin
         self._clients: dict[str, PlayableClient] = {}
 
@@ -78,13 +83,9 @@ class Simulator:
         return min(map(capacity, self._in_use))
 
     def client(self, key: str) -> PlayableClient:
-        """A client ready to play. One with a real record goes only to a server that is allowed."""
         if key not in self._clients:
             prepare_client(key)
-            client = load_client(key, self._client_model, self._keyword_margin)
-            if isinstance(client, EcasClient) and client.person.intake.is_real:
-                client = replace(client, model=self._model_if_allowed)
-            self._clients[key] = client
+            self._clients[key] = load_client(key, self._client_model, self._keyword_margin)
         return self._clients[key]
 
     def trainer(
@@ -106,14 +107,14 @@ class ExperimentSimulator(Simulator):
         team: Team | None,
         bots: Mapping[str, Source] | None = None,  # by name, in place of the team's own
     ) -> None:
-        super().__init__(conditions, design.scorer, team)
+        super().__init__(conditions, design.scorer, team, design.clients)
         self.design = design
         sources = bots or {bot.name: _registered(team, bot) for bot in design.bots}
+        self._counselor_model = partial(
+            model_for, team, ModelRole.COUNSELOR, invented=self._invented
+        )
         self._bots = {
-            bot.name: (
-                model_for(team, ModelRole.COUNSELOR, invented=True, bot=sources[bot.name]),
-                bot.system,
-            )
+            bot.name: (self._counselor_model(bot=sources[bot.name]), bot.system)
             for bot in design.bots
         }
         counselor, client = self._in_use
@@ -140,7 +141,7 @@ class ExperimentSimulator(Simulator):
             model, system = self._bots[arm.scheme]
             return counselor.as_bot(Metered(model, self.meter), system)
         if arm.model:
-            model = model_for(self._team, ModelRole.COUNSELOR, invented=True, name=arm.model)
+            model = self._counselor_model(name=arm.model)
             counselor = replace(counselor, model=Metered(model, self.meter))
         if arm.threshold:
             everywhere = {stage.number: arm.threshold for stage in counselor.protocol.stages}

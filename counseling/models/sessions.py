@@ -17,6 +17,9 @@ from sage_web.accounts.roles import Permission
 OPENED_TO: list[Callable[[Membership], Q]] = []
 HIDDEN_FROM: list[Callable[[Membership], "models.QuerySet[Session]"]] = []
 
+# Whether a simulated client, by its key, has a real record. `simulation` adds to it.
+REAL_CLIENTS: list[Callable[[str], bool]] = []
+
 # An import with a client's key is no upload, but the published dialogue of a simulated client.
 UPLOAD = Q(source="imported", client_key="")
 
@@ -52,9 +55,12 @@ class SessionQuerySet(models.QuerySet["Session"]):
     def uploads(self) -> Self:
         return self.filter(UPLOAD)
 
-    def real(self) -> Self:
-        """Those that can hold a person's own words."""
-        return self.exclude(source=Session.Source.SIMULATED)
+    def hold_real_words(self) -> bool:
+        """Whether any can hold a person's own words, or was played from a real person's record."""
+        if self.exclude(source=Session.Source.SIMULATED).exists():
+            return True
+        keys = set(self.values_list("client_key", flat=True))
+        return any(is_real(key) for is_real in REAL_CLIENTS for key in keys)
 
 
 class Session(RandomIdModel):

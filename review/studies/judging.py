@@ -85,7 +85,7 @@ def rate_study(job: Job) -> Steps:
     # The shortest first, so that those which the model cannot hold do not block the others.
     tasks = sorted((_task(judge, item) for item in left), key=lambda task: len(task.prompt))
     total = items.count()
-    holds_real_words = judge.study.sessions.real().exists()
+    holds_real_words = judge.study.sessions.hold_real_words()
     for start in range(0, len(tasks), TOGETHER):
         give_way_to_chats()
         model = model_for(judge.study.team, ModelRole.JUDGE, invented=not holds_real_words)

@@ -19,7 +19,9 @@ def run_training(job: Job) -> Steps:
         return
     ours = Training.objects.filter(job=job, job__claim=job.claim)  # empty once it is taken over
     with model_errors_shown():
-        simulator = Simulator(training.conditions, training.settings.scorer, training.team)
+        simulator = Simulator(
+            training.conditions, training.settings.scorer, training.team, training.settings.clients
+        )
         trainer = simulator.trainer(training.settings, bytes(training.checkpoint))
         history = trainer.history
         while not trainer.is_done:

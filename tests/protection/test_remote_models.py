@@ -133,6 +133,32 @@ def test_an_experiment_plays_a_real_record_once_allowed(
     assert summary in remote()
 
 
+def test_a_bot_hears_a_real_record_only_once_allowed(
+    real_client, register_bot, bot_servers, researcher, client_for, run_jobs
+):
+    register_bot("careful")
+    design = {"schemes": [], "bots": ["careful"], "exchanges": 1}
+    launch(client_for(researcher), **design, clients=[real_client.current.pk])
+    run_jobs()
+    assert REFUSED in Job.objects.get().error
+    assert bot_servers["careful"].requests == []
+    set_consent(actor=researcher, host=bot_servers["careful"].host, allowed=True)
+    retry_job(actor=researcher, job=Job.objects.get())
+    run_jobs()
+    assert len(bot_servers["careful"].requests) == 1
+
+
+@pytest.mark.parametrize("is_real", [True, False])
+def test_the_judge_needs_consent_for_a_session_played_from_a_real_record(
+    remote, real_client, ecas_client, people, imported, open_study, run_jobs, is_real
+):
+    study, played = open_study(imported), real_client if is_real else ecas_client
+    study.sessions.update(source="simulated", client_key=f"{played.current.pk}:plain")
+    start_judging(actor=people.researcher, study=study, max_characters=9000)
+    run_jobs()
+    assert (REFUSED in Job.objects.get().error, remote() == "") == (is_real, is_real)
+
+
 def test_simulations_need_no_permission(remote, researcher, client_for, run_jobs):
     launch(client_for(researcher), schemes=["naive"], exchanges=1)
     run_jobs()

@@ -42,7 +42,8 @@ class Command(FolderCommand):
         if due := sorted(
             (p.client, p.seed, len(p.turns), n) for n, p in wanted.items() if n not in saved
         ):
-            simulator = Simulator(record.conditions, record.scorer, self.team)
+            clients = {prefix.client for prefix in wanted.values()}
+            simulator = Simulator(record.conditions, record.scorer, self.team, clients)
             for client, *_, name in due:
                 saved[name] = try_intentions(
                     simulator.counselor, simulator.client(client), wanted[name]

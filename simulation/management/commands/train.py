@@ -53,7 +53,9 @@ class Command(FolderCommand):
         sources = [] if checkpoint else given.get("warm_start", [])
         logged = [exchange for path in sources for exchange in read_exchanges(path)]
         record = self._begin_or_resume(folder, given)
-        simulator = Simulator(record.conditions, record.settings.scorer, self.team)
+        simulator = Simulator(
+            record.conditions, record.settings.scorer, self.team, record.settings.clients
+        )
         try:
             trainer = simulator.trainer(record.settings, checkpoint, prefixes)
         except SafetensorError:
