@@ -58,7 +58,7 @@ def client_page(request: HttpRequest, member: Membership, client_id: UUID) -> Ht
         "version": version,
         "tab": tab,
         "tabs": TABS,
-        "job": Job.objects.visible_to(member).filter(pk=client.job_id).first(),
+        "job": client.job and Job.objects.visible_to(member).filter(pk=client.job.pk).first(),
     }
     if version:
         person = version.person
