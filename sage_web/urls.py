@@ -7,6 +7,7 @@ from sage_web.site import api, inbox, joining
 
 urlpatterns = [
     path("", inbox.home, name="home"),
+    path("", include("review.urls")),  # early, as routes are tried in turn and these are busiest
     path("health/", health.health, name="health"),
     path("join/<str:token>/", joining.join, name="join"),
     path("", include("sage_web.accounts.urls")),
@@ -20,5 +21,4 @@ urlpatterns = [
     path("research/", research.site.urls),
     path("", include("counseling.urls")),
     path("", include("simulation.urls")),
-    path("", include("review.urls")),
 ]

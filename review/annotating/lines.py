@@ -49,7 +49,7 @@ class Check:
 @dataclass(frozen=True)
 class Line:
     turn: Turn
-    scores: dict[str, Score]
+    scores: dict[str, bool]  # by kind, whether the goal was met or a risk found
     threads: list[Thread]
     codes: list[GivenCode]
     marks: list[Mark]  # the viewer's own
@@ -84,8 +84,7 @@ class Line:
 
     @property
     def goal_met(self) -> bool | None:
-        score = self.scores.get(Score.Kind.GOAL)
-        return score.flagged if score else None
+        return self.scores.get(Score.Kind.GOAL)
 
     @property
     def checks(self) -> list[Check]:
@@ -115,11 +114,12 @@ def read_lines(
 
     A model's suggestions show in the code sets that are `suggesting`, until a person's code does.
     """
-    by_id = {turn.pk: turn for turn in turns}
+    by_id = {turn.pk: turn for turn in turns.defer("memories", "fields", "created_at")}
     prefetch_related_objects([t for t in by_id.values() if t.written_by_id], "written_by__user")
-    scores: defaultdict[int, dict[str, Score]] = defaultdict(dict)
-    for score in Score.objects.filter(turn__in=turns):
-        scores[score.turn_id][score.kind] = score
+    scores: defaultdict[int, dict[str, bool]] = defaultdict(dict)
+    results = Score.objects.filter(turn__in=turns).values_list("turn", "kind", "flagged")
+    for pk, kind, flagged in results:
+        scores[pk][kind] = flagged
     found = Annotation.objects.within_reach_of(viewer).filter(turn__in=turns)
     if coding:
         found = found.filter(Q(code="") | Q(author=viewer))

@@ -5,6 +5,7 @@ import hashlib
 import re
 import uuid
 from collections.abc import Iterable
+from functools import cache
 from typing import Self
 
 from django.contrib.auth.models import AbstractUser
@@ -59,6 +60,11 @@ class Team(RandomIdModel):
         return self.name
 
 
+@cache
+def _flags_granting(permission: Permission) -> list[str]:
+    return [f"is_{role}" for role in Role if permission in PERMISSIONS[role]]
+
+
 class MembershipQuerySet(models.QuerySet["Membership"]):
     def active(self) -> Self:
         return self.filter(is_active=True, user__is_active=True).select_related("user", "team")
@@ -71,7 +77,7 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
         return self.filter(pk__in=Membership.trainees.through.objects.values("to_membership"))
 
     def who_can(self, permission: Permission) -> Self:
-        holds = {f"is_{role}": True for role in Role if permission in PERMISSIONS[role]}
+        holds = dict.fromkeys(_flags_granting(permission), True)
         return self.active().filter(models.Q(**holds, _connector=models.Q.OR))
 
 
@@ -123,7 +129,7 @@ class Membership(RandomIdModel):
         return lesser
 
     def can(self, permission: Permission) -> bool:
-        return self.is_active and any(permission in PERMISSIONS[role] for role in self.roles)
+        return self.is_active and any(getattr(self, flag) for flag in _flags_granting(permission))
 
     def require(self, permission: Permission) -> None:
         if not self.can(permission):

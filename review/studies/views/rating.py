@@ -82,7 +82,7 @@ def save(request: HttpRequest, member: Membership, assignment_id: UUID) -> HttpR
     if following is None:
         return saved(merged, url=reverse("review:queue", args=[assignment.rater_id]))
     context = _context(member, following) | {"frame": "sage/main.html"}
-    html = render_to_string(PAGE, context, request)
+    html = render_to_string(PAGE, context)
     url = following.get_absolute_url()
     return saved(merged, url=url, html=html, message="The last item was submitted")
 
