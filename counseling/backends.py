@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import httpx2
 from django.conf import settings
@@ -43,6 +43,7 @@ def model_for(
     role: ModelRole,
     *,
     invented: bool = False,
+    in_chat: bool = False,
     name: str = "",
     bot: Source | None = None,
 ) -> ChatModel:
@@ -55,8 +56,7 @@ def model_for(
     if team and source.url and not invented and not team.allowed_hosts.filter(host=source.host):
         refusal = f"It runs at {source.host}, which your team has not allowed to read its sessions."
         return Withheld(source.name, refusal)
-    is_awaited = team and not invented and role in (ModelRole.COUNSELOR, ModelRole.CLIENT)
-    if is_awaited and "timeout" not in source.options.model_fields_set:
+    if in_chat and "timeout" not in source.options.model_fields_set:
         source = source.with_options(timeout=PATIENCE)
     return open_model(source)
 
@@ -122,17 +122,18 @@ def build_counselor(
     policy: str | None = None,
     protocol: str = DEFAULT_PROTOCOL,
     invented: bool = False,
+    in_chat: bool = False,
 ) -> Counselor:
     """Builds a counselor with the team's calibration and policy, or with those that are named."""
     goals = build_scorer(scorer, protocol)
     thresholds = Calibration.objects.thresholds(team, goals.version, calibration, protocol)
+    get_model = partial(model_for, team, ModelRole.COUNSELOR, invented=invented, in_chat=in_chat)
     if scheme not in load_schemes():
         bot = registered_bot(team, scheme)
-        model = model_for(team, ModelRole.COUNSELOR, invented=invented, bot=Source.chosen(bot))
+        model = get_model(bot=Source.chosen(bot))
         return Counselor(model, goals, None).as_bot(model, bot.system_prompt)
     weights = chat_policy(team, policy) if load_schemes()[scheme].is_trained else None
-    model = model_for(team, ModelRole.COUNSELOR, invented=invented)
-    plain = Counselor(model, goals, None, thresholds, protocol=load_protocol(protocol))
+    plain = Counselor(get_model(), goals, None, thresholds, protocol=load_protocol(protocol))
     return plain.as_scheme(scheme, ActorPolicy(weights) if weights else None)
 
 

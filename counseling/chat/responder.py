@@ -101,6 +101,7 @@ def _work(claim: Claim) -> None:
     counselor = build_counselor(
         session.scheme,
         team=session.team,
+        in_chat=True,
         calibration=session.calibration,
         policy=session.policy,
         protocol=session.protocol,

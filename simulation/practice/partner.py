@@ -25,7 +25,8 @@ def answer(claim: Claim, chat: Chat) -> None:
             locked.rest()
         return
     prepare_client(session.client_key)
-    client = load_client(session.client_key, model_for(session.team, ModelRole.CLIENT))
+    model = model_for(session.team, ModelRole.CLIENT, in_chat=True)
+    client = load_client(session.client_key, model)
     release_connection()
     said = client.answer(dialogue, chat.variation)
     [screening] = try_screen([Said(said.text, dialogue.last_reply)])

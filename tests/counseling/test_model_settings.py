@@ -121,6 +121,8 @@ def test_a_role_uses_the_teams_model_once_its_server_is_allowed(
     respond(session.pk)
     assert json.loads(network.sent[0].content)["model"] == "m"
     assert network.sent[0].extensions["timeout"]["read"] == backends.PATIENCE
+    "".join(model_for(counselor.team, ModelRole.COUNSELOR).stream(QUESTION))  # as a long run does
+    assert network.sent[-1].extensions["timeout"]["read"] > backends.PATIENCE
 
 
 def test_two_tabs_each_keep_their_role(browser, team):
