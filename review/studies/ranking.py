@@ -69,7 +69,9 @@ def rank(results: PartResults) -> Ranking | None:
     ]
     scales.sort(key=lambda finding: finding.variable.kind != "total")
     leading = [f for f in results.findings if f.strengths]
-    leading += [f for f in scales if f.variable.kind == "total" or len(scales) == 1]
+    leading += [
+        f for f in scales if f.overall.valid and (f.variable.kind == "total" or len(scales) == 1)
+    ]
     by = leading[0] if leading else None
     means = [{s.condition: s.mean for s in finding.conditions if s.mean} for finding in scales]
     strengths = {each.condition: each for each in by.strengths} if by else {}

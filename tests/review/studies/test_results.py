@@ -291,3 +291,14 @@ def test_query_counts_do_not_grow_with_the_ratings(make_study, lead, experts, ra
     for answer, expert in enumerate(experts, start=2):
         rate_all(expert, study, lambda _, answer=answer: {"q1": answer})
     assert list(counts()) == few
+
+
+def test_a_sum_that_nobody_completed_ranks_nothing(make_study, team, experts, rate_all, lead):
+    summed = {"slug": "summed", "totals": [{"key": "all", "label": "All", "method": "sum"}]}
+    content = shipped_instrument(team, "deepsage-dialogue").content | summed
+    team.instruments.create(slug="summed", title="Summed", content=content)
+    study = make_study(part={"unit": "session", "instrument": "summed"})
+    rate_all(experts[0], study, lambda _: {"q3": "__na__"})
+    page = lead.get(reverse("review:study_results", args=[study.pk])).text
+    assert "Ranking in part 1" in page
+    assert "Clearly above" not in page
