@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from statistics import fmean, multimode
+from uuid import UUID
 
 from counseling.models import Score, Session, Turn
 from review.analysis.agreement import Judgment, Level, measure_agreement
@@ -34,6 +36,7 @@ CHANGE = Variable("later − earlier", "The change in intensity", "total")
 _NO_SCORE = re.compile(r"\b(id|index|epoch|seed|timestamp)\b")
 
 Answers = Mapping[str, Answer]
+Fields = Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,7 @@ def part_validity(part: Part, judges: list[Judge]) -> PartValidity:
         columns = [_distress(part, given)]
     else:
         columns = [_metric(key, given, scales) for key in METRICS]
-    columns += imported_scores(given, scales)
+    columns += _imported_scores(part, given, scales)
     columns = [column for column in columns if column.values]
     columns += [Column(name, rated, is_model=True) for name, rated in models.items()]
     rows = [_row(variable, given, columns) for variable in asked]
@@ -163,14 +166,10 @@ def _metric(key: str, given: list[Response], questions: list[str]) -> Column:
     return Column(METRIC_NAMES[key], values, scorers=tuple(sorted(versions)))
 
 
-def imported_scores(given: list[Response], questions: list[str]) -> list[Column]:
+def _imported_scores(part: Part, given: list[Response], questions: list[str]) -> list[Column]:
     """Each imported field that holds numbers. A turn's is averaged over those that were rated."""
     units = {response.unit: response for response in given if response.session}
-    turns = Turn.objects.current().filter(session__in={r.session for r in units.values()})
-    of_turns = defaultdict(list)
-    if turns.exclude(fields={}).exists():
-        for session_id, fields in turns.values_list("session", "fields"):
-            of_turns[session_id].append(fields)
+    of_turns = _fields_of_turns(part, {response.session for response in units.values()})
     found: defaultdict[str, defaultdict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
     for unit, response in units.items():
         session, start, stop = response.item.excerpts[max(response.side - 1, 0)]
@@ -191,6 +190,28 @@ def imported_scores(given: list[Response], questions: list[str]) -> list[Column]
         if is_a_score and not _NO_SCORE.search(keyword(name)):
             columns.append(Column(name, {u: dict.fromkeys(questions, m) for u, m in means.items()}))
     return columns
+
+
+def _fields_of_turns(part: Part, sessions: set[Session | None]) -> Mapping[UUID, list[Fields]]:
+    """By session, in the places that its turns had when the study opened."""
+    turns = Turn.objects.current().filter(session__in=sessions)
+    found: defaultdict[UUID, list[Fields]] = defaultdict(list)
+    if not turns.exclude(fields={}).exists():
+        return found
+    for session_id, fields in turns.values_list("session", "fields"):
+        found[session_id].append(fields)
+    # The kept text has no fields, so it is matched to the turns. One that has since been split,
+    # joined or removed gets none.
+    for session_id, kept in RatedText.objects.turns_in(part.study_id).items():
+        then = [turn["text"] for turn in kept]
+        now = list(turns.filter(session=session_id).values_list("text", flat=True))
+        placed: list[Fields] = [{}] * len(then)
+        runs = SequenceMatcher(None, then, now, autojunk=False).get_opcodes()
+        for _, start, stop, first, last in runs:
+            if stop - start == last - first:
+                placed[start:stop] = found[session_id][first:last]
+        found[session_id] = placed
+    return found
 
 
 def _row(variable: Variable, given: list[Response], columns: list[Column]) -> QuestionValidity:

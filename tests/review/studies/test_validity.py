@@ -12,6 +12,7 @@ from counseling.models import Score
 from review.models.judging import ModelRating
 from sage_web.jobs.actions import retry_job
 from sage_web.jobs.models import Job
+from tests.review.correcting.conftest import Tab
 
 QUALITY = [1, 2, 2, 3, 3, 4, 4, 5, 5, 5]
 SSR = [0.1, 0.3, 0.2, 0.5, 0.4, 0.9, 0.6, 0.7, 0.95, 0.8]
@@ -223,3 +224,29 @@ def test_only_a_lead_who_is_not_still_rating_sees_it(
     start = reverse("review:study_judge", args=[study.pk])
     assert client_for(stranger).post(start, {"max_characters": 5000}).status_code == 404
     assert not Job.objects.exists()
+
+
+@pytest.fixture
+def scored_turns(sessions):
+    """Each turn has an imported score: its session's seed in tens, and its position."""
+    for session in sessions:
+        for turn in session.turns.all():
+            turn.text += f" Turn {turn.position}."
+            turn.fields = {"warmth": 10 * session.seed + turn.position}
+            turn.save()
+
+
+def warmth(page, key):
+    [cell] = [cell for cell in rows(page)[key].cells if cell.column.name == "warmth, of turns"]
+    return sorted(point.x for point in cell.points.values())
+
+
+@pytest.mark.usefixtures("scored_turns")
+def test_imported_scores_stay_with_the_rated_turns_through_a_correction(
+    make_study, sessions, experts, rate_all, page, lead
+):
+    study = make_study(part={"unit": "segment", "excerpt_turns": 2, "excerpt_position": "end"})
+    rate_all(experts[0], study, by_quality)
+    assert Tab(lead, sessions[0]).split(1, "Turn").status_code == 200
+    assert Tab(lead, sessions[0]).retype(9, "Turn", "Reply").status_code == 200
+    assert warmth(page(study), "q1") == [10 * seed + 7.5 for seed in range(10)]
