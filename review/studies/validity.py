@@ -172,14 +172,15 @@ def _imported_scores(part: Part, given: list[Response], questions: list[str]) ->
     of_turns = _fields_of_turns(part, {response.session for response in units.values()})
     found: defaultdict[str, defaultdict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
     for unit, response in units.items():
-        session, start, stop = response.item.excerpts[max(response.side - 1, 0)]
-        start = stop - 1 if response.item.part.unit == Part.Unit.REPLY else start
-        for name, value in session.fields.items():
+        excerpts = response.item.excerpts
+        rated = excerpts if part.unit == Part.Unit.PAIR else [excerpts[max(response.side - 1, 0)]]
+        for name, value in rated[0].session.fields.items():
             found[name][unit].append(value)
-        for name, value in (
-            pair for own in of_turns[session.pk][start:stop] for pair in own.items()
-        ):
-            found[f"{name}, of turns"][unit].append(value)
+        for session, start, stop in rated:
+            start = stop - 1 if part.unit == Part.Unit.REPLY else start
+            for fields in of_turns[session.pk][start:stop]:
+                for name, value in fields.items():
+                    found[f"{name}, of turns"][unit].append(value)
     columns = []
     for name, by_unit in sorted(found.items()):
         numbers = {

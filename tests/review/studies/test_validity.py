@@ -250,3 +250,10 @@ def test_imported_scores_stay_with_the_rated_turns_through_a_correction(
     assert Tab(lead, sessions[0]).split(1, "Turn").status_code == 200
     assert Tab(lead, sessions[0]).retype(9, "Turn", "Reply").status_code == 200
     assert warmth(page(study), "q1") == [10 * seed + 7.5 for seed in range(10)]
+
+
+@pytest.mark.usefixtures("scored_turns")
+def test_a_pairs_imported_score_takes_in_both_excerpts(make_study, experts, rate_all, page):
+    study = make_study(part={"unit": "pair", "excerpt_turns": 2, "excerpt_position": "ends"})
+    rate_all(experts[0], study, by_quality)
+    assert warmth(page(study), "q1") == [10 * seed + 4.5 for seed in range(10)]
