@@ -231,6 +231,10 @@ def count_of(duties: "models.QuerySet[Assignment]") -> Subquery:
 
 
 class RaterQuerySet(models.QuerySet["Rater"]):
+    def blind(self) -> Self:
+        """Those who may still rate, and so must not see conditions or others' answers."""
+        return self.filter(state=Rater.State.ACTIVE, unblinded_at=None)
+
     def recount(self) -> None:
         """Sets `total` and `waiting`. Whatever adds or deletes assignments must call it."""
         list(self.select_for_update(of=["self"], no_key=True).order_by("pk").values("pk"))

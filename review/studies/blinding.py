@@ -74,13 +74,8 @@ def hidden_sessions(viewer: Membership) -> QuerySet[Session]:
 
     A session with a risk alert is never hidden: safety comes before blinding.
     """
-    rating = Rater.objects.filter(
-        member=viewer,
-        waiting__gt=0,
-        state=Rater.State.ACTIVE,
-        unblinded_at=None,
-        study__state=Study.State.OPEN,
-        study__hide_sessions=True,
+    rating = Rater.objects.blind().filter(
+        member=viewer, waiting__gt=0, study__state=Study.State.OPEN, study__hide_sessions=True
     )
     items = Item.objects.filter(assignments__rater__in=rating)
     theirs = Q(pk__in=items.values("session")) | Q(pk__in=items.values("second_session"))

@@ -75,6 +75,6 @@ def _numbers(stored: str) -> list[int]:
 def flagged(viewer: Membership, study: Study) -> QuerySet[Assignment]:
     """The flagged items. A lead who still rates sees only their own, as a flag is an opinion."""
     duties = Assignment.objects.filter(rater__study=study).exclude(flag="")
-    if study.raters.filter(member=viewer, state=Rater.State.ACTIVE, unblinded_at=None).exists():
+    if study.raters.blind().filter(member=viewer).exists():
         duties = duties.filter(rater__member=viewer)
     return duties.select_related("rater", "item__part").order_by("item")

@@ -118,11 +118,8 @@ def _write(actor: Membership, assignment: Assignment, **values: object) -> None:
     _require_own(actor, assignment.rater)
     if reason := why_closed(assignment.rater):
         raise ValidationError(reason)
-    still_rating = Rater.objects.filter(
-        pk=assignment.rater_id,
-        state=Rater.State.ACTIVE,
-        unblinded_at=None,
-        study__state=Study.State.OPEN,
+    still_rating = Rater.objects.blind().filter(
+        pk=assignment.rater_id, study__state=Study.State.OPEN
     )
     if not Assignment.objects.filter(pk=assignment.pk, rater__in=still_rating).update(**values):
         raise ValidationError("This item has just been closed, so the answers were not stored.")

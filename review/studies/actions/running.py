@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from review.models.studies import Assignment, Rater, Study
+from review.models.studies import Assignment, Study
 from review.studies.actions.guards import hold
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
@@ -52,7 +52,7 @@ def unblind(*, actor: Membership, study: Study, to: str, ask: bool = True) -> No
     asked, it is enough that they have submitted all that they can.
     """
     hold(actor, study, OPEN, LOCKED)
-    place = study.raters.filter(member=actor, state=Rater.State.ACTIVE, unblinded_at=None)
+    place = study.raters.blind().filter(member=actor)
     unsubmitted = Assignment.objects.unsubmitted().filter(rater__in=place, rater__study__state=OPEN)
     if (place if ask else unsubmitted).exists():
         raise StillRatingError("Finish your own ratings first: the results would unblind you.")
