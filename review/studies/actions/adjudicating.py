@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from review.models.studies import Item, Study
 from review.studies.actions.guards import hold
+from review.studies.actions.running import StillRatingError
 from review.studies.forms import DecisionForm
 from review.studies.responses import variables
 from sage_web.accounts import audit
@@ -18,6 +19,8 @@ def adjudicate(*, actor: Membership, item: Item, changes: Changes) -> Merged:
     """Merges changed decisions and reasons into the stored ones. Emptying both withdraws one."""
     study = item.part.study
     hold(actor, study, Study.State.OPEN, Study.State.LOCKED)
+    if study.raters.blind().filter(member=actor).exists():
+        raise StillRatingError("Stop rating this study first: its decisions would unblind you.")
     rows = {(row.side, row.question): row for row in item.adjudications.all()}
     stored = {
         f"{side}-{key}-{name}": "" if value is None else str(value)

@@ -224,3 +224,12 @@ def test_the_export_command_waits_only_for_what_is_unsubmitted(make_study, resea
     rate_all(researcher, study)
     assert "R01" in export_study(actor=researcher, study=study, format="csv")
     assert study.raters.get().unblinded_at
+
+
+def test_a_lead_who_still_rates_neither_reads_nor_makes_a_decision(make_study, researcher, decide):
+    study = make_study(part={"unit": "session"}, raters=[researcher])
+    decided = study.parts.get().items.get(number=1).adjudications
+    decided.create(question="q1", value=5, reason="R02 is right", decided_at=study.opened_at)
+    response = decide(study, 1, {"0-q2-value": 1})
+    assert (response.status_code, decided.count()) == (403, 1)
+    assert "R02 is right" not in response.text
