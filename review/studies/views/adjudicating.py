@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -10,7 +11,7 @@ from django.urls import reverse
 from review.models.studies import Item, Study
 from review.studies.actions import running
 from review.studies.actions.adjudicating import adjudicate
-from review.studies.blinding import show_passages
+from review.studies.blinding import hidden_sessions, show_passages
 from review.studies.disagreements import disagreements
 from review.studies.forms import DecisionForm
 from review.studies.pointing import pointers
@@ -42,6 +43,10 @@ def item(
 ) -> HttpResponse:
     shown = get_object_or_404(Item, part__study=study, part=part_id, number=number)
     running.unblind(actor=member, study=study, to="item")
+    if hidden_sessions(member).filter(pk__in=[shown.session_id, shown.second_session_id]).exists():
+        raise ValidationError(
+            "You are rating this item's session blind in another study. Finish there first."
+        )
     rows = [
         (row, DecisionForm(side=row.side, variable=row.variable, decided=row.adjudication))
         for row in disagreements(shown.part, pk=shown.pk)

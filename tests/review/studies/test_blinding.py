@@ -233,3 +233,16 @@ def test_a_lead_who_still_rates_neither_reads_nor_makes_a_decision(make_study, r
     response = decide(study, 1, {"0-q2-value": 1})
     assert (response.status_code, decided.count()) == (403, 1)
     assert "R02 is right" not in response.text
+
+
+def test_an_item_stays_closed_to_a_lead_who_is_rating_its_session_elsewhere(
+    make_study, researcher, lead, rate_all
+):
+    led = make_study(part={"unit": "session"})
+    rated = make_study(part={"unit": "session"}, raters=[researcher])
+    address = reverse("review:study_item", args=[led.pk, led.parts.get().pk, 1])
+    page = lead.get(address, follow=True).text
+    assert "blind in another study" in page
+    assert "Words " not in page
+    rate_all(researcher, rated)
+    assert "Words " in lead.get(address).text
