@@ -24,6 +24,7 @@ from review.models.studies import (
 )
 from review.studies.archive import Archive, ItemLine
 from review.studies.pointing import check_codes
+from review.studies.presets import ELSEWHERE
 from review.studies.questions import asked
 from review.studies.responses import variables
 from review.transcripts.errors import TranscriptError
@@ -97,10 +98,12 @@ def _problem(line: ItemLine, archive: Archive, parts: Mapping[int, Part]) -> str
         if not transcript or not excerpt.start < excerpt.stop <= len(transcript.turns):
             return "The item refers to a session or to turns that the file lacks."
     definition = asked(part)
+    # A spreadsheet of ratings may skip a required question, but never holds a comparison.
+    partial = part.study.preset == ELSEWHERE and part.unit != Part.Unit.COMPARISON
     for duty in line.assignments:
         if duty.rater not in archive.raters:
             return f"The file has no rater {duty.rater}."
-        if duty.rating and not _fit(duty.rating.answers, definition):
+        if duty.rating and not _fit(duty.rating.answers, definition, partial=partial):
             return f"The answers of rater {duty.rater} do not fit the instrument."
     for decision in line.adjudications:
         if not any(
@@ -110,10 +113,10 @@ def _problem(line: ItemLine, archive: Archive, parts: Mapping[int, Part]) -> str
     return ""
 
 
-def _fit(answers: Answers, definition: Definition) -> bool:
+def _fit(answers: Answers, definition: Definition, *, partial: bool) -> bool:
     def fits(question: Likert | Choice | Text) -> bool:
         if question.key not in answers:
-            return not question.required
+            return partial or not question.required
         answer = answers[question.key]
         if isinstance(question, Text):
             return isinstance(answer, str)

@@ -11,6 +11,7 @@ from django.urls import reverse
 from counseling.models import Session, Turn
 from review.instruments.catalog import shipped_instrument
 from review.models.studies import Study
+from review.studies.actions.collecting import import_ratings
 from review.studies.actions.replacing import replace_rater
 from review.transcripts import files
 
@@ -168,3 +169,16 @@ def test_an_import_does_not_supersede_the_teams_instrument(rated, lead, team):
 def test_a_damaged_file_is_refused_and_stores_nothing(rated, lead, damage, message):
     assert message in upload(lead, damage(lead.get(export_url(rated, "jsonl")).content)).text
     assert (Study.objects.count(), Session.objects.count()) == (1, 6)
+
+
+def test_outside_ratings_that_skip_a_question_import_back(sessions, researcher, lead, csv_of):
+    study = import_ratings(
+        actor=researcher,
+        title="Old",
+        data=f"item,rater,question,value\n{sessions[0].pk},Ana,q1,4".encode(),
+        instrument=shipped_instrument(researcher.team, "deepsage-dialogue"),
+    )
+    data = lead.get(reverse("review:study_export", args=[study.pk, "jsonl"])).content
+    lead.post(reverse("review:study_import"), {"file": SimpleUploadedFile("study.jsonl", data)})
+    [row] = csv_of(Study.objects.exclude(pk=study.pk).get())
+    assert (row["question"], row["value"]) == ("q1", "4")
