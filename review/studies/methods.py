@@ -106,10 +106,11 @@ def _part(results: PartResults) -> Iterator[str]:
         what += f" ({_span(items['shortest'], items['longest'], 'turn')}{each})"
     overlap = Counter(response.item.pk for response in results.responses if not response.side)
     each = _span(min(overlap.values(), default=0), max(overlap.values(), default=0), "rating")
-    yield (
-        f"Part {part.number} applied {named} to {what}; {results.ratings:,} of "
-        f"{part.planned_ratings:,} planned ratings were submitted, with {each} for each rated item."
-    )
+    if part.study.preset == ELSEWHERE:
+        given = f"the file held {_some(results.ratings, 'rating')}"
+    else:
+        given = f"{results.ratings:,} of {part.planned_ratings:,} planned ratings were submitted"
+    yield f"Part {part.number} applied {named} to {what}; {given}, with {each} for each rated item."
     if part.unit == Part.Unit.REPLY:
         yield "Raters judged the last reply of each, in the context of the turns before it."
     if part.play_sound:

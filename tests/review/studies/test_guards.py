@@ -72,6 +72,8 @@ def test_the_report_claims_no_blinding_for_outside_ratings(sessions, researcher)
     said = methods_of(import_ratings(actor=researcher, title="Old", data=sheet(*rows)))
     assert "Outside Sage, 2 raters reviewed 6 sessions" in said
     assert "showed no scheme" not in said
+    assert "the file held 12 ratings" in said
+    assert "planned" not in said
 
 
 def test_the_report_admits_a_sample_and_ratings_that_were_set_aside(
