@@ -54,7 +54,8 @@ def reinstate_rater(*, actor: Membership, rater: Rater) -> None:
     rater.state = Rater.State.ACTIVE
     rater.save(update_fields=["state"])
     missing = rater.handed_over.exclude(item__assignments__rater=rater).order_by("order")
-    _append(rater, [Assignment(item=duty.item, swapped=duty.swapped) for duty in missing])
+    sides = dict(missing.values_list("item", "swapped"))  # an item may have been handed on twice
+    _append(rater, [Assignment(item_id=item, swapped=swapped) for item, swapped in sides.items()])
     _drop_surplus(rater)
     rater.study.raters.recount()
     audit.record(actor, "study.reinstate_rater", rater.study, rater=rater.number)

@@ -166,3 +166,18 @@ def test_no_order_of_comings_and_goings_loses_a_rating_or_an_item(
     assert min(raters_per_item()) >= 2
     for item, count in zip(Item.objects.all(), raters_per_item(), strict=True):
         assert count == 2 or not item.assignments.not_begun().exclude(taken_from=None).exists()
+
+
+def test_a_rater_comes_back_to_an_item_that_was_handed_on_twice(
+    make_study, experts, make_member, replace, rate_all, lead
+):
+    study, leaver = make_study(part=WHOLE), experts[0]
+    first, second = make_member("expert"), make_member("expert")
+    replace(study, leaver, first, keep=True)
+    replace(study, first, keep=True)
+    replace(study, leaver, second, keep=True)
+    rate_all(second, study, count=1)
+    lead.post(address(study, leaver), {"undo": ""})
+    replace(study, leaver, keep=True)
+    lead.post(address(study, leaver), {"undo": ""})
+    assert raters_per_item() == [2] * 6
