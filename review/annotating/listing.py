@@ -75,9 +75,10 @@ def session_rows(
     matches = {}
     if words:
         said = turns_with(words).filter(session__in=sessions)
-        firsts = said.values("session").annotate(first=Min("pk"))
-        for turn in Turn.objects.filter(pk__in=firsts.values("first")):
-            matches[turn.session_id] = _match(turn, words)
+        firsts = dict(said.values_list("session").annotate(Min("position")))
+        for turn in said.filter(position__in=firsts.values()):
+            if turn.position == firsts.get(turn.session_id):
+                matches[turn.session_id] = _match(turn, words)
     return [
         SessionRow(
             session=session,

@@ -128,3 +128,13 @@ def test_pages_keep_the_filter_and_cost_the_same_queries(make_session, client_fo
     assert many == few
     assert "?q=week&amp;page=2" in page
     assert len(client.get(URL, {"q": "week", "page": 2}).context["rows"]) == 1
+
+
+def test_a_search_leads_to_the_first_turn_even_if_a_split_made_it_last(
+    make_session, client_for, researcher
+):
+    session = make_session(researcher, ["Hello", "I sleep less"])
+    session.turns.filter(position=2).update(position=3)
+    session.turns.create(position=2, role="counselor", text="How do you sleep?")
+    [row] = client_for(researcher).get(URL, {"q": "sleep"}).context["rows"]
+    assert row.match.position == 2
