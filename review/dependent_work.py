@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Q
+from django.db.models import Count, F, Q
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
@@ -43,8 +43,13 @@ def studies_of(session: Session) -> Iterator[DependentWork]:
 
 
 def recount_assignments(deleted: Session) -> None:
-    """Brings the team's raters' counts up to date, once a session's items have gone with it."""
-    Rater.objects.filter(study__team_id=deleted.team_id).recount()
+    """Brings raters' counts up to date, once a session's items have gone with it.
+
+    Nothing says any more which studies held it, so it takes all that may have lost a session.
+    """
+    studies = Study.objects.filter(team_id=deleted.team_id)
+    intact = studies.alias(held=Count("sessions")).filter(sessions_at_opening=F("held"))
+    Rater.objects.filter(study__in=studies.exclude(pk__in=intact.values("pk"))).recount()
 
 
 def feedback_on(session: Session) -> Iterator[DependentWork]:

@@ -125,3 +125,10 @@ def test_deleting_a_session_takes_its_items_and_leaves_the_study_working(
         "10 ratings of 5 items" in lead.get(reverse("review:study_results", args=[study.pk])).text
     )
     assert (history_of(study).deleted_sessions, history_of(study).deleted_items) == (1, 2)
+
+
+def test_a_deletion_recounts_a_study_that_never_knew_its_size(make_study, sessions):
+    study = make_study(part=WHOLE)
+    Study.objects.update(sessions_at_opening=None)
+    delete_sessions(actor=study.owner, sessions=sessions[:2])
+    assert [rater.waiting for rater in study.raters.all()] == [4, 4]
