@@ -38,7 +38,7 @@ def check_codes(assignment: Assignment, codes: Sequence[str]) -> None:
     offered = len(item.part.instrument.definition.codes)
 
     def fits(stored: str) -> bool:
-        passage, turn, start, end, length, code = map(int, stored.split(":"))
+        passage, turn, start, end, length, code = _numbers(stored)
         is_shown = passage in (1, 2) and 0 < turn <= lengths[passage - 1]
         return is_shown and start <= end <= length and code < offered
 

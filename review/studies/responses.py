@@ -45,8 +45,8 @@ class Response(NamedTuple):
     order: int
     swapped: bool
     submitted_at: datetime
-    seconds: int | None = None
-    flag: str = ""
+    seconds: int | None
+    flag: str
 
     @property
     def winner(self) -> str:

@@ -1,6 +1,5 @@
 """The table of how many sessions and raters a comparison of chatbots needs."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from review.analysis.power import pairs_needed, sessions_needed
@@ -23,9 +22,9 @@ class Sizing:
 
 
 def sizing(plan: StudyPlan) -> Sizing:
-    sizes = Counter(candidate.condition for candidate in plan.sample)
+    sizes = [size for _, size in plan.conditions]
     count = max(len(sizes), 2)
     needs = {label: [sessions_needed(d, n, count) for n in RATERS] for label, d in EFFECTS.items()}
     for rate in WIN_RATES:
         needs[f"Preferred {rate:.0%} of the time"] = [pairs_needed(rate, n, count) for n in RATERS]
-    return Sizing(min(sizes.values(), default=0), needs)
+    return Sizing(min(sizes, default=0), needs)

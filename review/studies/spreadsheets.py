@@ -51,17 +51,7 @@ def _field_names(study: Study) -> list[str]:
 
 def codes_csv(study: Study) -> str:
     """The codes that raters put on turns. `words` is empty where one is on a whole turn."""
-    header = [
-        "part",
-        "item",
-        "rater",
-        "code",
-        "condition",
-        "session",
-        "session_title",
-        "turn",
-        "words",
-    ]
+    about = ["part", "item", "rater", "code", "condition", "session", "session_title"]
     rows: list[list[Answer]] = [
         [
             *(part.number, str(each.item), str(each.rater), each.code),
@@ -71,7 +61,7 @@ def codes_csv(study: Study) -> str:
         for part in study.parts.select_related("instrument")
         for each in pointers(part)
     ]
-    return csv_text(header, rows)
+    return csv_text([*about, "turn", "words"], rows)
 
 
 def _rating_rows(part: Part, fields: list[str]) -> Iterator[list[Answer]]:

@@ -236,9 +236,8 @@ def _row(variable: Variable, given: list[Response], columns: list[Column]) -> Qu
     return QuestionValidity(variable, cells, ceiling(key, list(units.values())))
 
 
-Paired = Mapping[
-    str, tuple[Answer, list[Response]]
-]  # by unit: the column's value, and the experts'
+# By unit: the column's value, and the experts'.
+Paired = Mapping[str, tuple[Answer, list[Response]]]
 
 
 def _numbers(key: str, given: list[Response]) -> dict[Hashable, float]:

@@ -58,7 +58,7 @@ def save_answers(
         if assignment.draft is not None or form.answers != assignment.submitted_answers:
             _submit(actor, assignment, form.answers, seconds)
     elif form.answers != stored:
-        _write(actor, assignment, draft=form.answers)
+        _write(assignment, draft=form.answers)
     return merged, form
 
 
@@ -68,12 +68,13 @@ def _point(actor: Membership, assignment: Assignment, merged: Merged) -> None:
     check_codes(assignment, codes)
     if flag and not assignment.flag:
         audit.record(actor, "study.flag", assignment.rater.study, item=str(assignment.item))
-    _write(actor, assignment, codes=codes, flag=flag)
+    _write(assignment, codes=codes, flag=flag)
 
 
 @transaction.atomic
 def submit_rating(*, actor: Membership, assignment: Assignment, answers: Answers) -> None:
     """Stores complete answers as the rating, in place of any earlier ones."""
+    _require_own(actor, assignment.rater)
     _lock(assignment)
     _submit(actor, assignment, answers)
 
@@ -90,7 +91,7 @@ def _submit(
     actor: Membership, assignment: Assignment, answers: Answers, seconds: int | None = None
 ) -> None:
     timed = {} if assignment.submissions else {"seconds": seconds}
-    _write(actor, assignment, draft=None, submissions=assignment.submissions + 1, **timed)
+    _write(assignment, draft=None, submissions=assignment.submissions + 1, **timed)
     if assignment.submissions == 1:
         Rater.objects.filter(pk=assignment.rater_id).update(waiting=F("waiting") - 1)
     Rating.objects.bulk_create(
@@ -113,9 +114,8 @@ def why_closed(rater: Rater) -> str:
     return ""
 
 
-def _write(actor: Membership, assignment: Assignment, **values: object) -> None:
+def _write(assignment: Assignment, **values: object) -> None:
     """Updates the row, if it is still open when the UPDATE runs: a lock may have come since."""
-    _require_own(actor, assignment.rater)
     if reason := why_closed(assignment.rater):
         raise ValidationError(reason)
     still_rating = Rater.objects.blind().filter(
