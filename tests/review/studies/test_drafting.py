@@ -1,6 +1,7 @@
 """Setting a study up: the pages, the presets and what the seed draws."""
 
 from collections import Counter
+from uuid import uuid4
 
 import pytest
 from django.urls import reverse
@@ -35,6 +36,12 @@ def test_the_set_up_takes_the_session_lists_filter(lead, sessions, experts):
     assert not Assignment.objects.exists()
     lead.post(url("study_open", study))
     assert Assignment.objects.count() == 2 * (1 + 3 + 3)
+
+
+def test_filtering_again_stays_within_the_experiment(lead):
+    page = lead.get(reverse("review:study_new"), {"run": (run := uuid4())})
+    form = page.text.partition('class="study-filter"')[2].partition("</form>")[0]
+    assert f'name="run" value="{run}"' in form
 
 
 def test_sessions_are_ticked_added_and_removed(lead, sessions):
