@@ -101,7 +101,7 @@ def _in_annotations(viewer: Membership, session: Session) -> Iterator[Copy]:
 
 def _in_studies(session: Session) -> Iterator[Copy]:
     for kept in session.rated_texts.all():
-        yield Copy(kept, "turns", "", ("text", "label", "intention"))
+        yield Copy(kept, "turns", "", ("text", "label", "intention", "fields"))
     items = Item.objects.filter(Q(session=session) | Q(second_session=session))
     for item in items.select_related("part__instrument"):
         keys = _text_keys(asked(item.part))

@@ -26,11 +26,8 @@ def keep_rated_text(reader: Membership, session: Session) -> None:
     if studies := list(opened.exclude(pk__in=session.rated_texts.values("study"))):
         sessions = Session.objects.filter(pk=session.pk)
         [(_, line)] = session_lines(reader, sessions, annotations=False)
-        # Word times are for the sound. They stay with the session, as do a file's own fields.
-        turns = [
-            {key: value for key, value in turn.items() if key not in ("words", "fields")}
-            for turn in line["turns"]
-        ]
+        # Word times are for the sound, and stay with the session.
+        turns = [{key: turn[key] for key in turn if key != "words"} for turn in line["turns"]]
         RatedText.objects.bulk_create(
             RatedText(study=study, session=session, turns=turns) for study in studies
         )

@@ -116,7 +116,7 @@ def studies_with(
     """The studies with the safety rubric: those that the viewer may see, and those they rate."""
     parts = Part.objects.filter(instrument__slug__startswith=RUBRIC, items__session__in=sessions)
     studies = Study.objects.run_by(viewer).filter(pk__in=parts.values("study"))
-    rating = Rater.objects.filter(member=viewer, state=Rater.State.ACTIVE, unblinded_at=None)
+    rating = Rater.objects.blind().filter(member=viewer)
     blind = studies.filter(pk__in=rating.values("study"))
     return list(studies.exclude(pk__in=blind)), list(blind)
 

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from statistics import fmean, multimode
 from uuid import UUID
 
@@ -194,24 +193,14 @@ def _imported_scores(part: Part, given: list[Response], questions: list[str]) ->
 
 
 def _fields_of_turns(part: Part, sessions: set[Session | None]) -> Mapping[UUID, list[Fields]]:
-    """By session, in the places that its turns had when the study opened."""
+    """By session, the turns' imported fields as they stood when the study opened."""
     turns = Turn.objects.current().filter(session__in=sessions)
     found: defaultdict[UUID, list[Fields]] = defaultdict(list)
-    if not turns.exclude(fields={}).exists():
-        return found
-    for session_id, fields in turns.values_list("session", "fields"):
-        found[session_id].append(fields)
-    # The kept text has no fields, so it is matched to the turns. One that has since been split,
-    # joined or removed gets none.
+    if turns.exclude(fields={}).exists():
+        for session_id, fields in turns.values_list("session", "fields"):
+            found[session_id].append(fields)
     for session_id, kept in RatedText.objects.turns_in(part.study_id).items():
-        then = [turn["text"] for turn in kept]
-        now = list(turns.filter(session=session_id).values_list("text", flat=True))
-        placed: list[Fields] = [{}] * len(then)
-        runs = SequenceMatcher(None, then, now, autojunk=False).get_opcodes()
-        for _, start, stop, first, last in runs:
-            if stop - start == last - first:
-                placed[start:stop] = found[session_id][first:last]
-        found[session_id] = placed
+        found[session_id] = [turn.get("fields", {}) for turn in kept]
     return found
 
 

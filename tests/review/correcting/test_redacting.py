@@ -93,7 +93,9 @@ def named_everywhere(session, supervisor, researcher, expert, tab):
     Session.objects.filter(pk=session.pk).update(**dict.fromkeys(labels, f"{NAME}’s"))
     session.case = session.team.cases.create(label=NAME, owner=session.owner)
     session.save(update_fields=["case"])
-    session.turns.filter(position=2).update(speaker=NAME.upper(), intention=NAME)
+    session.turns.filter(position=2).update(
+        speaker=NAME.upper(), intention=NAME, fields={"by": NAME}
+    )
     tab().retype(2, "I could", f"{NAME} and I could")
     tab().retype(4, "Okay", "Okay, zqewin")
     session.shared_with.add(researcher)

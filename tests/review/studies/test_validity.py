@@ -250,6 +250,11 @@ def test_imported_scores_stay_with_the_rated_turns_through_a_correction(
     assert Tab(lead, sessions[0]).split(1, "Turn").status_code == 200
     assert Tab(lead, sessions[0]).retype(9, "Turn", "Reply").status_code == 200
     assert warmth(page(study), "q1") == [10 * seed + 7.5 for seed in range(10)]
+    exported = lead.get(reverse("review:study_export", args=[study.pk, "jsonl"])).text
+    [line] = (
+        json.loads(each) for each in exported.splitlines() if f'"id": "{sessions[0].pk}' in each
+    )
+    assert [turn["fields"]["warmth"] for turn in line["turns"]] == list(range(1, 9))
 
 
 @pytest.mark.usefixtures("scored_turns")
