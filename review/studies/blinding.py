@@ -9,7 +9,7 @@ from counseling.markdown import as_shown
 from counseling.models import Session, Turn
 from counseling.reads import record_view
 from review.models.corrections import RatedText
-from review.models.studies import Item, Part, Rater, Study
+from review.models.studies import Assignment, Item, Part, Rater, Study
 from sage_web.accounts.models import Membership
 
 _HEADINGS: dict[str, list[str]] = {
@@ -74,8 +74,9 @@ def hidden_sessions(viewer: Membership) -> QuerySet[Session]:
 
     A session with a risk alert is never hidden: safety comes before blinding.
     """
+    waiting = Assignment.objects.filter(submissions=0, rater__member=viewer)
     rating = Rater.objects.blind().filter(
-        member=viewer, waiting__gt=0, study__state=Study.State.OPEN, study__hide_sessions=True
+        pk__in=waiting.values("rater"), study__state=Study.State.OPEN, study__hide_sessions=True
     )
     items = Item.objects.filter(assignments__rater__in=rating)
     theirs = Q(pk__in=items.values("session")) | Q(pk__in=items.values("second_session"))

@@ -43,7 +43,7 @@ def item(
 ) -> HttpResponse:
     shown = get_object_or_404(Item, part__study=study, part=part_id, number=number)
     running.unblind(actor=member, study=study, to="item")
-    if hidden_sessions(member).filter(pk__in=[shown.session_id, shown.second_session_id]).exists():
+    if hidden_sessions(member).filter(pk__in=[e.session.pk for e in shown.excerpts]).exists():
         raise ValidationError(
             "You are rating this item's session blind in another study. Finish there first."
         )
