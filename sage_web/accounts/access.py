@@ -24,7 +24,7 @@ def memberships(request: HttpRequest) -> list[Membership]:
         found: list[Membership] = []
         if user is not None and user.is_authenticated:
             chosen = request.session.get(TEAM_KEY)
-            mine = user.memberships.filter(is_active=True).select_related("team")
+            mine = Membership.objects.active().filter(user=user)
             found = sorted(mine, key=lambda member: str(member.team_id) != chosen)
         vars(request)["_memberships"] = found
     cached: list[Membership] = vars(request)["_memberships"]
