@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.sessions.backends.base import UpdateError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
@@ -21,7 +23,11 @@ def renew_login(get_response: Handler) -> Handler:
         if is_use and request.user.is_authenticated:
             now = int(time.time())
             if now - request.session.get(RENEWED_KEY, 0) >= RENEWAL_SECONDS:
-                request.session[RENEWED_KEY] = now  # any change moves its expiry on
+                request.session[RENEWED_KEY] = now
+                # Saving moves its expiry on. After a slow view, it would undo another tab's change.
+                with suppress(UpdateError):  # it has just ended
+                    request.session.save()
+                request.session.modified = False
         return get_response(request)
 
     return middleware

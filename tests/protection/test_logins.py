@@ -1,15 +1,21 @@
-"""Guessing passwords, and leaving a login unused."""
+"""Guessing passwords, leaving a login unused, and changing it while another tab is busy."""
 
+from copy import deepcopy
 from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
 from django.contrib.sessions.models import Session as Login
 from django.db.models import F
+from django.http import HttpResponse
+from django.test import Client
 from django.urls import reverse
 
+from sage_web.accounts.access import TEAM_KEY
 from sage_web.accounts.forms import AccountForm
+from sage_web.accounts.idling import RENEWED_KEY, renew_login
 from sage_web.accounts.models import User
+from sage_web.signin.cookie import LoginCookieMiddleware
 from tests.conftest import PASSWORD
 
 PAGE = {"Accept": "text/html"}
@@ -50,6 +56,52 @@ def test_use_keeps_a_login_and_polling_does_not(client, supervisor, method, rout
     assert getattr(client, method)(reverse(route), headers=headers).status_code == 200
     wait(20)
     assert (client.get(reverse("home"), headers=PAGE).status_code == 200) is stays
+
+
+@pytest.mark.parametrize("is_replaced_first", [True, False])
+def test_a_late_answer_to_another_tab_leaves_a_new_login_alone(
+    client, counselor, expert, is_replaced_first
+):
+    sign_in(client, counselor)
+    other_tab = Client()
+    other_tab.cookies = deepcopy(client.cookies)
+    if is_replaced_first:
+        sign_in(client, expert)
+    late = other_tab.get(reverse("home"), headers=PAGE, follow=True)
+    if not is_replaced_first:
+        sign_in(client, expert)
+    token = client.cookies["csrftoken"].value
+    client.cookies.update(late.cookies)
+    assert client.cookies["csrftoken"].value == token
+    assert client.get(reverse("accounts:presence")).text == str(expert.user.pk)
+
+
+def test_a_slow_save_neither_fails_nor_undoes_what_another_tab_did_to_the_login(
+    client, rf, counselor
+):
+    def save_during(change):
+        sign_in(client, counselor)
+        login = client.session
+        login.pop(RENEWED_KEY, None)
+        login.save()
+        request = rf.post("/")
+        request.COOKIES, request.user = {"sessionid": login.session_key}, counselor.user
+        view = renew_login(lambda _: [change(login), HttpResponse()][-1])
+        return LoginCookieMiddleware(view)(request).status_code
+
+    assert save_during(lambda login: [login.update({TEAM_KEY: "other"}), login.save()]) == 200
+    assert client.session[TEAM_KEY] == "other"
+    assert save_during(lambda login: login.delete()) == 200
+    assert not Login.objects.exists()
+
+
+def test_the_cookie_of_a_login_that_was_signed_out_opens_nothing(client, counselor):
+    sign_in(client, counselor)
+    cookies = deepcopy(client.cookies)
+    client.post(reverse("accounts:logout"))
+    client.cookies = cookies
+    assert client.get(reverse("home"), headers=PAGE).status_code == 302
+    assert not Login.objects.exists()
 
 
 def attempt(client, username, password=PASSWORD):
