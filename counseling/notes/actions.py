@@ -31,8 +31,7 @@ class LineForm(forms.Form):
 def draft_note(session: Session) -> None:
     """Drafts the session's note. Call it in the transaction that ends the session."""
     spoken = {turn.position: said for turn, said in load_turns(session.turns.in_protocol()).items()}
-    positions = {position for position, said in spoken.items() if said.goal_met}
-    lines = draft_lines(spoken, positions, load_protocol(session.protocol))
+    lines = draft_lines(spoken, load_protocol(session.protocol))
     note = Note.objects.create(session=session)
     NoteLine.objects.bulk_create(
         NoteLine(note=note, order=i, heading=line.heading, text=line.text, positions=line.positions)

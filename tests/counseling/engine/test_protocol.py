@@ -61,5 +61,5 @@ def test_counselor_client_and_note_follow_stages_in_another_order():
     assert "Stage: Homework" in first
     assert "Stage: Mood check" in second
     assert "bow." in last
-    [line] = draft_lines(dict(enumerate(dialogue.turns, 1)), (), protocol)
+    [line] = draft_lines(dict(enumerate(dialogue.turns, 1)), protocol)
     assert (line.heading, line.text) == ("Mood", "“Rather low.”")
