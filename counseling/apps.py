@@ -23,13 +23,13 @@ class CounselingConfig(AppConfig):
     name = "counseling"
 
     def ready(self) -> None:
-        from counseling.safety.escalating import show_outcome  # these need the models
-        from counseling.safety.signing_out import release_chats
+        from counseling.chat.state import end_holds  # these need the models
+        from counseling.safety.escalating import show_outcome
         from counseling.search import install_index
         from sage_web.notifications.sending import attempted
 
         checks.register(check_model_settings)
-        user_logged_out.connect(release_chats)
+        user_logged_out.connect(end_holds)
         attempted.connect(show_outcome)
         post_migrate.connect(install_index, sender=self)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -11,6 +12,7 @@ from counseling.models import Chat
 from counseling.models.chats import State
 from counseling.notes.actions import draft_note
 from counseling.safety.crisis import keep_watched, lapse
+from sage_web.accounts.models import User
 
 
 @contextmanager
@@ -32,6 +34,14 @@ def notice_lapse(chat: Chat) -> None:
         with changing(chat.pk):
             pass
         chat.refresh_from_db()
+
+
+def end_holds(user: User | None, **_: Any) -> None:
+    """Ends a supervisor's holds when they sign out."""
+    for held in Chat.objects.filter(supervisor__user=user) if user else ():
+        with changing(held.pk) as chat:
+            if chat.supervisor_id == held.supervisor_id:
+                lapse(chat)
 
 
 def release_connection() -> None:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from counseling.models import Chat
+from counseling.models import Chat, Session
 from counseling.models.safety import Call
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -36,6 +36,12 @@ class Reach(StrEnum):
     FAILING = auto()
 
 
+def staff(session: Session, permission: Permission) -> QuerySet[Membership]:
+    """The team's members who have this permission, less the person in the chat."""
+    team = Membership.objects.who_can(permission).filter(team=session.team_id)
+    return team.exclude(sessions=session)
+
+
 def start_calling(chat: Chat, *, afresh: bool = False) -> None:
     """Tells the nearest people who have an address, unless a call is under way.
 
@@ -45,7 +51,7 @@ def start_calling(chat: Chat, *, afresh: bool = False) -> None:
         Call.objects.filter(chat=chat, escalated_at__isnull=False).delete()
     call, is_new = Call.objects.get_or_create(chat=chat)
     if is_new:
-        supervisors = _staff(chat, Permission.SUPERVISE)
+        supervisors = staff(chat.session, Permission.SUPERVISE)
         own = supervisors.filter(trainees__sessions=chat.pk)
         _tell(call, _addressable(own) or _addressable(supervisors) or _everyone(chat))
 
@@ -93,13 +99,7 @@ def _tell(call: Call, members: Iterable[Membership]) -> None:
 
 def _everyone(chat: Chat) -> list[Membership]:
     permissions = (Permission.SUPERVISE, Permission.DIRECT, Permission.MANAGE_TEAM)
-    return _addressable({member for each in permissions for member in _staff(chat, each)})
-
-
-def _staff(chat: Chat, permission: Permission) -> QuerySet[Membership]:
-    """The team's members who have this permission, less the person in the chat."""
-    staff = Membership.objects.who_can(permission).filter(team=chat.session.team_id)
-    return staff.exclude(sessions=chat.pk)
+    return _addressable({member for each in permissions for member in staff(chat.session, each)})
 
 
 def _addressable(members: Iterable[Membership]) -> list[Membership]:

@@ -15,7 +15,7 @@ from counseling.models import Alert, Chat, CrisisResources, Session, Turn
 from counseling.models.chats import State
 from counseling.models.safety import AlertQuerySet
 from counseling.notices import open_alerts
-from counseling.safety.calling import Reach, reach, start_calling, stop_calling
+from counseling.safety.calling import Reach, reach, staff, start_calling, stop_calling
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 from sage_web.accounts.roles import Permission
@@ -26,8 +26,7 @@ Flags = Sequence[tuple[Turn, Sequence[Risk]]]  # messages, each with the urgent 
 
 def other_supervisors(session: Session) -> QuerySet[Membership]:
     """The team's supervisors, less the person in the chat."""
-    team = Membership.objects.who_can(Permission.SUPERVISE).filter(team=session.team_id)
-    return team.exclude(sessions=session)
+    return staff(session, Permission.SUPERVISE)
 
 
 def may_close(member: Membership, session: Session) -> bool:
