@@ -1,7 +1,7 @@
 """How the next intention is chosen: at random, or by a trained actor network."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -55,14 +55,13 @@ class ActorPolicy:
 
     weights: Weights
     sampled: bool = False
-    embedder: Embedder = field(default_factory=Embedder)
 
     @property
     def name(self) -> str:
         return self.weights.name
 
     def choose(self, dialogue: Dialogue) -> Intention:
-        self.weights.check(dialogue.protocol, self.embedder.name)
+        self.weights.check(dialogue.protocol)
         intentions, odds = load_intentions(), model_thread.call(self._odds, dialogue)
         if self.sampled:
             return dialogue.generator("intention").choices(intentions, odds.tolist())[0]
@@ -71,5 +70,5 @@ class ActorPolicy:
     def _odds(self, dialogue: Dialogue) -> NDArray[np.float32]:
         from counseling.engine.actor import load_actor
 
-        state = observe([dialogue], self.embedder, self.weights.card.window)
+        state = observe([dialogue], Embedder(), self.weights.card.window)
         return load_actor(self.weights).probabilities(state).ravel()

@@ -96,11 +96,11 @@ class Weights:
         """Tells apart two policies with one label."""
         return f"{self.card.label} ({hashlib.sha256(self.data).hexdigest()[:6]})"
 
-    def check(self, protocol: Protocol | None = None, embedder: str = DEFAULT_EMBEDDER) -> None:
+    def check(self, protocol: Protocol | None = None) -> None:
         """Raises `ModelError` for another protocol or embedder, which would change the meaning."""
         for what, trained, here in (
             ("protocol", self.card.protocol, (protocol or load_protocol()).version),
-            ("embedder", self.card.embedder, embedder),
+            ("embedder", self.card.embedder, DEFAULT_EMBEDDER),
         ):
             if trained != here:
                 raise ModelError(

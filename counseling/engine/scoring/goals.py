@@ -17,7 +17,7 @@ from counseling.engine.scoring.languages import english
 from counseling.engine.scoring.models import ScorerName
 from counseling.engine.scoring.passages import sentences
 from counseling.language.embeddings import Embedder
-from counseling.language.entailment import Entailment
+from counseling.language.entailment import DEFAULT_ENTAILMENT, Entailment
 
 # A reply answers the end of the turn before it, however long that ran.
 SENTENCES_ANSWERED = 6
@@ -57,19 +57,17 @@ class PaperScorer:
     """The mean of a remapped cosine and an entailment probability between reply and goal."""
 
     threshold: float = 0.8
-    embedder: Embedder = field(default_factory=Embedder)
-    entailment: Entailment = field(default_factory=Entailment)
     protocol: protocols.Protocol = field(default_factory=load_protocol)
 
     @property
     def version(self) -> str:
-        return f"paper-{self.entailment.name.rpartition('/')[2]}-{self.threshold}"
+        return f"paper-{DEFAULT_ENTAILMENT.rpartition('/')[2]}-{self.threshold}"
 
     def score(self, exchanges: Sequence[Exchange]) -> list[float]:
         goals = [self.protocol.stage(exchange.stage).goal for exchange in exchanges]
         replies = [exchange.client for exchange in exchanges]
-        cosines = (self.embedder.embed(replies) * self.embedder.embed(goals)).sum(axis=1)
-        entailed = self.entailment.probabilities(list(zip(replies, goals, strict=True)))
+        cosines = (Embedder().embed(replies) * Embedder().embed(goals)).sum(axis=1)
+        entailed = Entailment().probabilities(list(zip(replies, goals, strict=True)))
         return [float(score) for score in (np.interp(cosines, (0.3, 0.7), (0, 1)) + entailed) / 2]
 
 

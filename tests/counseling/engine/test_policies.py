@@ -7,7 +7,6 @@ from counseling.engine.intentions import load_intentions
 from counseling.engine.policies import ActorPolicy
 from counseling.engine.protocol import load_protocol
 from counseling.engine.weights import Weights
-from counseling.language.embeddings import Embedder
 from counseling.language.hub import ModelError
 from tests.scripted import policy_that_favours
 
@@ -29,8 +28,9 @@ def test_it_refuses_another_protocol_or_embedder_but_not_other_wording(embedder)
     assert ActorPolicy(weights).choose(with_first_stage(opening=protocol.closing))
     with pytest.raises(ModelError, match="trained for the protocol"):
         ActorPolicy(weights).choose(with_first_stage(cap=5))
-    with pytest.raises(ModelError, match=r"trained for the embedder .*MiniLM.*, not other"):
-        ActorPolicy(weights, embedder=Embedder("other")).choose(Dialogue(0))
+    other = Weights(weights.data, weights.card.model_copy(update={"embedder": "other"}))
+    with pytest.raises(ModelError, match=r"trained for the embedder other, not .*MiniLM"):
+        ActorPolicy(other).choose(Dialogue(0))
 
 
 def test_anything_but_a_whole_policy_is_refused():
