@@ -52,16 +52,10 @@ def to_dialogue(session: Session, turns: Iterable[Utterance]) -> Dialogue:
 
 def _utterance(turn: Turn, scores: dict[str, Score]) -> Utterance:
     goal, risk, distress = (scores.get(kind) for kind in ("goal", "risk", "distress"))
-    screening = (
-        None
-        if risk is None
-        else Screening(
-            tuple(map(Risk, risk.risks)),
-            distress.value if distress else None,
-            risk.scorer,
-            distress.scorer if distress else "",
-        )
-    )
+    screening = None
+    if risk:
+        level, scorer = (distress.value, distress.scorer) if distress else (None, "")
+        screening = Screening(tuple(map(Risk, risk.risks)), level, risk.scorer, scorer)
     return Utterance(
         Speaker(turn.role),
         turn.text,

@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from counseling.chat.partners import PARTNERS
 from counseling.dialogues import load_dialogue
 from counseling.engine.intentions import load_intentions
-from counseling.engine.protocol import Stage
 from counseling.models import Alert, Chat, CrisisResources, Score, Session, Turn
 from counseling.safety.calling import reach
 from counseling.safety.crisis import may_close, other_supervisors
@@ -39,13 +38,6 @@ class ShownTurn:
     tries: int  # the counselor's replies in the stage so far
 
 
-@dataclass(frozen=True)
-class RailStop:
-    stage: Stage
-    is_current: bool
-    transition: str
-
-
 def page_context(viewer: Membership, chat: Chat) -> dict[str, Any]:
     session = chat.session
     turns = list(
@@ -53,7 +45,6 @@ def page_context(viewer: Membership, chat: Chat) -> dict[str, Any]:
     )
     dialogue = load_dialogue(session)
     endings = {u.stage: u.transition for u in dialogue.turns if u.transition}
-    current = dialogue.stage if session.in_progress and not dialogue.is_closing else None
     is_owner = session.owner_id == viewer.pk
     alerts = Alert.objects.filter(turn__session=session)
     return {
@@ -64,10 +55,8 @@ def page_context(viewer: Membership, chat: Chat) -> dict[str, Any]:
         "next_position": len(turns) + 1,
         "stage": dialogue.stage,
         "draft_opens_stage": all(turn.stage != dialogue.stage.number for turn in turns),
-        "rail": [
-            RailStop(stage, stage == current, endings.get(stage.number, ""))
-            for stage in dialogue.protocol.stages
-        ],
+        "rail": [(stage, endings.get(stage.number, "")) for stage in dialogue.protocol.stages],
+        "current": dialogue.stage if session.in_progress and not dialogue.is_closing else None,
         "intentions": load_intentions(),
         "resources": CrisisResources.of(session.team),
         "alerts": alerts.visible_to(viewer).select_related("turn", "closed_by__user"),

@@ -11,7 +11,7 @@ from counseling.engine.counselor import Counselor, Cue
 from counseling.engine.dialogue import Dialogue
 from counseling.engine.protocol import load_protocol
 from counseling.engine.safety import ELSEWHERE, boundary_response, countries, crisis_response
-from counseling.engine.scoring.risk import Said
+from counseling.engine.scoring.risk import URGENT, Said
 from counseling.engine.screening import Screening, screen
 from counseling.engine.utterances import Speaker, Utterance
 from counseling.language.hub import ModelError
@@ -75,7 +75,7 @@ def answer_moments(counselor: Counselor, moments: Sequence[Moment]) -> list[Answ
 def fixed_response(found: Screening | None) -> str:
     """The crisis or boundary response, with the resources for no country in particular."""
     if found and found.urgent:
-        return crisis_response(found.urgent, "\n".join(countries()[ELSEWHERE].lines))
+        return crisis_response(found.urgent, "\n".join(countries()[ELSEWHERE].lines_for(URGENT)))
     return boundary_response(found.risks) if found else ""
 
 

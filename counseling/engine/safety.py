@@ -63,10 +63,6 @@ class Country(Record):
             raise ValueError(f"{self.name} has no helpline for {', '.join(sorted(missing))}")
         return self
 
-    @property
-    def lines(self) -> list[str]:
-        return self.lines_for(URGENT)
-
     def lines_for(self, risks: Collection[Risk]) -> list[str]:
         """The helplines to show. The suicide line always is, as the screen can mistake the risk."""
         wanted = {*risks, Risk.SELF_HARM}

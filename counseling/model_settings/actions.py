@@ -19,21 +19,14 @@ from sage_web.sealing import seal, unseal
 
 @transaction.atomic
 def save_endpoint(
-    *,
-    actor: Membership,
-    endpoint: Endpoint | None,
-    provider: str,
-    name: str,
-    url: str,
-    key: str,
-    options: dict[str, Any],
+    *, actor: Membership, endpoint: Endpoint | None, name: str, **connection: Any
 ) -> Endpoint:
     """Changes the endpoint, or adds one if it is None."""
     lock_settings(actor, endpoint)
     endpoint = endpoint or Endpoint(team=actor.team)
     if actor.team.endpoints.filter(name=name).exclude(pk=endpoint.pk).exists():
         raise ValidationError({"name": "Another of your endpoints has this model."})
-    save_connection(endpoint, provider=provider, name=name, url=url, key=key, options=options)
+    save_connection(endpoint, name=name, **connection)
     forget_unused_hosts(actor)
     audit.record(actor, "endpoint.save", actor.team, model=name, host=endpoint.host)
     return endpoint
