@@ -43,7 +43,7 @@ def _index(alias: str = DEFAULT_DB_ALIAS) -> Index | None:
 
 
 def install_index(using: str, **_: Any) -> None:
-    """Runs after every `migrate`, as a migration that rebuilds the turns' table loses the index."""
+    """Builds the index after every `migrate`, as one that rebuilds the turns' table loses it."""
     connection = connections[using]
     if (index := _index(using)) and "counseling_turn" in connection.introspection.table_names():
         with transaction.atomic(using):

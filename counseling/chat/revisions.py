@@ -17,7 +17,7 @@ def stored_revisions(chat_ids: Collection[UUID]) -> dict[UUID, int]:
 
 
 class Watcher:
-    """Polls for as long as anyone waits."""
+    """Wakes those who wait for a chat to change. It polls for as long as anyone waits."""
 
     def __init__(self) -> None:
         self._waiting: dict[asyncio.Event, tuple[UUID, int]] = {}

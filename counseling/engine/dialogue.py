@@ -173,7 +173,7 @@ class Dialogue:
         return list(pairwise(speakers)).count((Speaker.COUNSELOR, Speaker.CLIENT))
 
     def generator(self, purpose: str) -> random.Random:
-        """Depends only on the seed and the place in the session, so a restart draws the same."""
+        """Random draws from the seed and the place in the session, so a restart draws the same."""
         seed = f"{self.seed}/{self.branch}" if self.branch else self.seed
         return random.Random(f"{seed}:{len(self.turns)}:{purpose}")
 

@@ -93,7 +93,7 @@ class Weights:
 
     @property
     def name(self) -> str:
-        """Tells apart two policies with one label."""
+        """Its label and a short hash, which tells apart two policies with one label."""
         return f"{self.card.label} ({hashlib.sha256(self.data).hexdigest()[:6]})"
 
     def check(self, protocol: Protocol | None = None) -> None:

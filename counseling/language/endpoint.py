@@ -29,7 +29,7 @@ _BACK_OFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=8)
 
 
 class EndpointModel:
-    """Sends the key that it is given, and nothing from the environment."""
+    """Asks a server. It sends the key that it is given, and nothing from the environment."""
 
     def __init__(
         self,

@@ -44,7 +44,7 @@ def unshare_sessions(
 
 
 def _hold(actor: Membership, session_ids: Collection[UUID]) -> QuerySet[Session]:
-    """Passes over any that has been deleted since the actor chose it."""
+    """Locks the team, and checks that the actor may share these. It passes over any deleted."""
     lock(actor.team)
     sessions = Session.objects.filter(pk__in=session_ids).only("pk")
     if sessions.count() != sessions.shareable_by(actor).count():

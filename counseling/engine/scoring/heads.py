@@ -47,6 +47,6 @@ def load_head(name: str) -> Head:
 
 @cache
 def fingerprint(*names: str, settings: str = "") -> str:
-    """Changes with these heads and the settings they work under, to tell stored scores apart."""
+    """A short hash of these heads and the settings they work under, to tell stored scores apart."""
     contents = b"".join((FOLDER / f"{name}.safetensors").read_bytes() for name in names)
     return hashlib.sha256(contents + settings.encode()).hexdigest()[:8]
