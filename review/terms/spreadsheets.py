@@ -29,8 +29,7 @@ Rows = Iterator[Sequence[object]]
 @dataclass(frozen=True)
 class Table:
     label: str
-    columns: str
-    rows: Callable[[Membership, Term], Rows]
+    rows: Callable[[Membership, Term], Rows]  # the header first
     needs: Permission = Permission.VIEW_SESSIONS
 
 
@@ -41,7 +40,8 @@ def export_table(*, actor: Membership, term: Term, name: str) -> str:
     if not Term.objects.visible_to(actor).contains(term):
         raise PermissionDenied
     audit.record(actor, "term.export", term, table=name)
-    return csv_text(table.columns.split(), table.rows(actor, term))
+    rows = table.rows(actor, term)
+    return csv_text([*map(str, next(rows))], rows)
 
 
 def _who(member: Membership) -> tuple[str, str]:
@@ -54,6 +54,7 @@ def _yes(answer: bool | None) -> str:
 
 
 def _competencies(viewer: Membership, term: Term) -> Rows:
+    yield "trainee username competency mean sessions pass_level meets_level".split()
     for standing in standings(viewer, term):
         for cell in standing.cells:
             yield (
@@ -64,6 +65,10 @@ def _competencies(viewer: Membership, term: Term) -> Rows:
 
 
 def _trainees(viewer: Membership, term: Term) -> Rows:
+    yield (
+        "trainee username scored_sessions competencies_below_level client_minutes "
+        "supervision_minutes overdue_reviews sessions_with_open_risk evaluation"
+    ).split()
     for each in standings(viewer, term):
         yield (
             *_who(each.enrolment.trainee),
@@ -76,6 +81,10 @@ def _trainees(viewer: Membership, term: Term) -> Rows:
 
 def _scores(viewer: Membership, term: Term) -> Rows:
     """The scores on any instrument. An answer of “not applicable” has a row with no value."""
+    yield (
+        "trainee username session session_date supervisor supervisor_username released_at "
+        "instrument version competency score"
+    ).split()
     members = {each.pk: _who(each) for each in term.team.members.select_related("user")}
     instruments = term.team.instruments.in_bulk()
     sessions = sessions_of(viewer, term, followed(viewer, term))
@@ -92,6 +101,7 @@ def _scores(viewer: Membership, term: Term) -> Rows:
 
 
 def _hours(viewer: Membership, term: Term) -> Rows:
+    yield "trainee username date client_minutes supervision_minutes".split()
     enrolments = followed(viewer, term)
     trainees = {each.trainee_id: _who(each.trainee) for each in enrolments}
     for entry in hours.logged_in(term, enrolments).reverse():
@@ -104,6 +114,7 @@ def _hours(viewer: Membership, term: Term) -> Rows:
 
 
 def _overdue(viewer: Membership, term: Term) -> Rows:
+    yield "trainee username session session_date sent_at supervisors".split()
     late = attention.overdue(viewer, term, followed(viewer, term))
     for each in late.prefetch_related("session", "author__user", "author__supervisors__user"):
         supervisors = "; ".join(map(str, each.author.supervisors.all()))
@@ -117,6 +128,7 @@ def _overdue(viewer: Membership, term: Term) -> Rows:
 
 
 def _risks(viewer: Membership, term: Term) -> Rows:
+    yield "trainee username session session_date risk turns".split()
     enrolments = followed(viewer, term)
     trainees = {each.trainee_id: _who(each.trainee) for each in enrolments}
     sessions = list(attention.at_risk(viewer, term, enrolments))
@@ -133,6 +145,10 @@ def _risks(viewer: Membership, term: Term) -> Rows:
 
 def _evaluations(viewer: Membership, term: Term) -> Rows:
     """The evaluations as they were signed."""
+    yield (
+        "trainee username competency rating pass_level meets_level client_minutes "
+        "supervision_minutes supervisor supervisor_signed_at trainee_signed_at"
+    ).split()
     enrolments = followed(viewer, term)
     signed = Evaluation.objects.filter(enrolment__in=enrolments).exclude(
         state=Evaluation.State.DRAFT
@@ -152,6 +168,7 @@ def _evaluations(viewer: Membership, term: Term) -> Rows:
 
 
 def _supervisors(viewer: Membership, term: Term) -> Rows:
+    yield "supervisor username trainees competency mean sessions".split()
     for scorer in scoring(viewer, term).scorers:
         about = (*_who(scorer.supervisor), scorer.trainees)
         yield *about, "All", scorer.mean, scorer.sessions
@@ -159,6 +176,7 @@ def _supervisors(viewer: Membership, term: Term) -> Rows:
 
 
 def _pairs(viewer: Membership, term: Term) -> Rows:
+    yield "higher lower trainees sessions not_blind difference interval_low interval_high".split()
     for pair in scoring(viewer, term).pairs:
         yield (
             *(str(pair.higher), str(pair.lower), pair.trainees, pair.sessions, pair.not_blind),
@@ -171,46 +189,13 @@ def _time(at: datetime | None) -> str:
 
 
 TABLES = {
-    "trainees": Table(
-        "Trainees",
-        "trainee username scored_sessions competencies_below_level client_minutes "
-        "supervision_minutes overdue_reviews sessions_with_open_risk evaluation",
-        _trainees,
-    ),
-    "competencies": Table(
-        "Competencies",
-        "trainee username competency mean sessions pass_level meets_level",
-        _competencies,
-    ),
-    "scores": Table(
-        "Every released score",
-        "trainee username session session_date supervisor supervisor_username released_at "
-        "instrument version competency score",
-        _scores,
-    ),
-    "hours": Table(
-        "Logged hours", "trainee username date client_minutes supervision_minutes", _hours
-    ),
-    "overdue": Table(
-        "Overdue reviews", "trainee username session session_date sent_at supervisors", _overdue
-    ),
-    "risks": Table("Open risks", "trainee username session session_date risk turns", _risks),
-    "evaluations": Table(
-        "Signed evaluations",
-        "trainee username competency rating pass_level meets_level client_minutes "
-        "supervision_minutes supervisor supervisor_signed_at trainee_signed_at",
-        _evaluations,
-    ),
-    "supervisors": Table(
-        "Supervisors’ means",
-        "supervisor username trainees competency mean sessions",
-        _supervisors,
-        Permission.DIRECT,
-    ),
-    "supervisor-pairs": Table(
-        "Supervisors on the same sessions",
-        "higher lower trainees sessions not_blind difference interval_low interval_high",
-        _pairs,
-        Permission.DIRECT,
-    ),
+    "trainees": Table("Trainees", _trainees),
+    "competencies": Table("Competencies", _competencies),
+    "scores": Table("Every released score", _scores),
+    "hours": Table("Logged hours", _hours),
+    "overdue": Table("Overdue reviews", _overdue),
+    "risks": Table("Open risks", _risks),
+    "evaluations": Table("Signed evaluations", _evaluations),
+    "supervisors": Table("Supervisors’ means", _supervisors, Permission.DIRECT),
+    "supervisor-pairs": Table("Supervisors on the same sessions", _pairs, Permission.DIRECT),
 }
