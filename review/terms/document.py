@@ -9,14 +9,10 @@ import hashlib
 from decimal import Decimal
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict
+from counseling.engine.datafiles import Record
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Rating(Frozen):
+class Rating(Record):
     competency: str
     value: int | None  # None where it was not observed
     label: str
@@ -27,24 +23,24 @@ class Rating(Frozen):
     sessions: int
 
 
-class CitedScore(Frozen):
+class CitedScore(Record):
     supervisor: str
     mean: Decimal | None
 
 
-class Citation(Frozen):
+class Citation(Record):
     session: UUID
     date: datetime.date
     scores: tuple[CitedScore, ...]
 
 
-class Signature(Frozen):
+class Signature(Record):
     member: UUID
     name: str
     at: datetime.datetime
 
 
-class Document(Frozen):
+class Document(Record):
     clinic: str
     term: str
     starts: datetime.date

@@ -6,7 +6,7 @@ from typing import Self
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
-from django.http import Http404
+from django.http import Http404, QueryDict
 
 from counseling.models import Session
 from review.instruments.schema import Likert
@@ -38,20 +38,13 @@ class Evidence:
     competency: Likert | None
 
     @classmethod
-    def picked(
-        cls,
-        viewer: Membership,
-        term: Term,
-        *,
-        trainee: str,
-        supervisors: list[str],
-        competency: str,
-    ) -> Self:
+    def picked(cls, viewer: Membership, term: Term, query: QueryDict) -> Self:
         """The evidence that an address picks. Raises `Http404` unless it names a cell."""
-        members = {each.pk: each for each in term.team.members.select_related("user")}
+        trainee, competency = query.get("trainee", ""), query.get("competency", "")
+        members = term.team.members.select_related("user").in_bulk()
         competencies = {each.key: each for each in term.competencies}
         try:
-            chosen = [members[pk] for pk in sorted(set(map(UUID, supervisors)))]
+            chosen = [members[pk] for pk in sorted(set(map(UUID, query.getlist("supervisor"))))]
             asked = competencies[competency] if competency else None
         except (KeyError, ValueError):
             raise Http404 from None

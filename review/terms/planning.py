@@ -54,7 +54,7 @@ def save_term(
     """Saves a term. `revision` is the one that the actor saw; a new term comes unsaved."""
     _hold(actor, term)
     if revision != term.revision:
-        raise ValidationError(CHANGED, code="changed")
+        raise ValidationError(CHANGED)
     is_ours = settings["instrument"].team_id == actor.team_id
     if not (is_ours and set(trainees) <= set(possible_trainees(term))):
         raise PermissionDenied

@@ -1,6 +1,5 @@
 """Writing, reading, answering and signing a term evaluation."""
 
-from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -12,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from counseling.models import Session
-from review.models.terms import Enrolment, Evaluation
+from review.models.terms import Evaluation
 from review.terms import composing, evaluating, notices
 from review.terms.document import Document
 from review.terms.evaluating import State, evaluation_of
@@ -96,21 +95,17 @@ def sign(request: HttpRequest, member: Membership, enrolment_id: UUID) -> HttpRe
 @require_POST
 @requires(Permission.SUPERVISE)
 def reopen(request: HttpRequest, member: Membership, enrolment_id: UUID) -> HttpResponse:
-    return _act(request, evaluating.reopen, member, find_enrolment(member, enrolment_id))
+    with refusal_shown(request):
+        evaluating.reopen(actor=member, enrolment=find_enrolment(member, enrolment_id))
+    return redirect("review:evaluation", enrolment_id)
 
 
 @require_POST
 @requires(Permission.SUPERVISE)
 def discard(request: HttpRequest, member: Membership, enrolment_id: UUID) -> HttpResponse:
-    return _act(request, evaluating.discard, member, find_enrolment(member, enrolment_id))
-
-
-def _act(
-    request: HttpRequest, action: Callable[..., None], member: Membership, enrolment: Enrolment
-) -> HttpResponse:
     with refusal_shown(request):
-        action(actor=member, enrolment=enrolment)
-    return redirect("review:evaluation", enrolment.pk)
+        evaluating.discard(actor=member, enrolment=find_enrolment(member, enrolment_id))
+    return redirect("review:evaluation", enrolment_id)
 
 
 def _editor(request: HttpRequest, member: Membership, evaluation: Evaluation) -> HttpResponse:

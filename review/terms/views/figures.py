@@ -61,13 +61,7 @@ def trainees(request: HttpRequest, member: Membership, term_id: UUID) -> HttpRes
 @requires(Permission.VIEW_SESSIONS)
 def scores(request: HttpRequest, member: Membership, term_id: UUID) -> HttpResponse:
     term = find_term(member, term_id)
-    evidence = Evidence.picked(
-        member,
-        term,
-        trainee=request.GET.get("trainee", ""),
-        supervisors=request.GET.getlist("supervisor"),
-        competency=request.GET.get("competency", ""),
-    )
+    evidence = Evidence.picked(member, term, request.GET)
     paginator = Paginator(evidence.sessions(), PAGE_SIZE)
     paginator.count = evidence.count
     page = paginator.get_page(request.GET.get("page"))
