@@ -10,7 +10,8 @@ import numpy as np
 OPEN, CLOSED = "Open question", "Closed question"
 SIMPLE, COMPLEX = "Simple reflection", "Complex reflection"
 CHANGE, SUSTAIN = "Change talk", "Sustain talk"
-TELLING, HEARING = {"Advice", "Information"}, {SIMPLE, COMPLEX, "Affirmation"}
+QUESTIONS, REFLECTIONS = (OPEN, CLOSED), (SIMPLE, COMPLEX)
+TELLING, HEARING = {"Advice", "Information"}, {*REFLECTIONS, "Affirmation"}
 
 ENOUGH = 5  # turns behind a figure, for it to be held against a threshold or count in its error
 COVERAGE = 0.8  # the share of sessions whose error lies within a margin
@@ -22,15 +23,15 @@ class Indicator:
     """The share of the codes in `part`, among those and the `rest`. Thresholds are MITI 4.2.1's."""
 
     name: str
-    part: frozenset[str]
-    rest: frozenset[str]
+    part: tuple[str, ...]
+    rest: tuple[str, ...]
     fair: float | None = None
     good: float | None = None
     as_ratio: bool = False
 
     @property
-    def codes(self) -> frozenset[str]:
-        return self.part | self.rest
+    def codes(self) -> tuple[str, ...]:
+        return self.part + self.rest
 
     def share(self, codes: Sequence[str], least: int = 1) -> float | None:
         counted = [code in self.part for code in codes if code in self.codes]
@@ -49,18 +50,11 @@ class Indicator:
 
 INDICATORS = {
     "reflections": Indicator(
-        "Reflections per question",
-        frozenset({SIMPLE, COMPLEX}),
-        frozenset({OPEN, CLOSED}),
-        fair=1 / 2,
-        good=2 / 3,
-        as_ratio=True,
+        "Reflections per question", REFLECTIONS, QUESTIONS, fair=1 / 2, good=2 / 3, as_ratio=True
     ),
-    "open": Indicator("Open questions", frozenset({OPEN}), frozenset({CLOSED})),
-    "complex": Indicator(
-        "Complex reflections", frozenset({COMPLEX}), frozenset({SIMPLE}), fair=0.4, good=0.5
-    ),
-    "change": Indicator("Change talk", frozenset({CHANGE}), frozenset({SUSTAIN})),
+    "open": Indicator("Open questions", (OPEN,), (CLOSED,)),
+    "complex": Indicator("Complex reflections", (COMPLEX,), (SIMPLE,), fair=0.4, good=0.5),
+    "change": Indicator("Change talk", (CHANGE,), (SUSTAIN,)),
 }
 
 
@@ -119,6 +113,6 @@ def _candidates(codes: Sequence[str], counselors: Sequence[int]) -> Iterator[Mom
             yield Moment("Reluctance that was met with advice or facts", both)
         elif first in HEARING and second == CHANGE:
             yield Moment("Listening that drew out change talk", both)
-    for is_question, run in groupby(counselors, lambda place: codes[place] in (OPEN, CLOSED)):
+    for is_question, run in groupby(counselors, lambda place: codes[place] in QUESTIONS):
         if is_question and len(places := list(run)) >= RUN:
             yield Moment("The longest run of questions", places)

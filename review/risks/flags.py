@@ -1,6 +1,5 @@
 """Finds the risks that the screen or a person has flagged, and whether each is still open."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -59,16 +58,14 @@ def flags_in(turns: QuerySet[Turn]) -> list[Flag]:
     return sorted(flags, key=lambda flag: (list(Risk).index(flag.risk), flag.turn_id))
 
 
-def has_risk(*risks: str) -> Q:
-    """True of a session that is flagged for one of these, or any, be the flag open or closed."""
-    return _flagged(risks or list(Risk), only_open=False)
-
-
 def has_open_risk(*risks: str) -> Q:
-    return _flagged(risks or list(Risk), only_open=True)
+    return has_risk(*risks, only_open=True)
 
 
-def _flagged(risks: Collection[str], *, only_open: bool) -> Q:
+def has_risk(*risks: str, only_open: bool = False) -> Q:
+    """True of a session flagged for one of these, or any. Closed flags count unless `only_open`."""
+    risks = risks or tuple(Risk)
+
     def counts(risk: object) -> Q:
         closed = ClosedFlag.objects.filter(turn=OuterRef("turn"), risk=risk)
         return ~Q(Exists(closed)) if only_open else Q()

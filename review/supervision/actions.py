@@ -157,6 +157,6 @@ def describe_session(*, actor: Membership, session: Session, **details: Unpack[D
 
 
 def _hold(session: Session) -> None:
-    """Scores and releases are meant for one therapist, who must not change in the meantime."""
+    """Locks and rereads the session, since scores and releases are meant for one therapist."""
     lock(session)
     session.refresh_from_db(fields=["therapist", "date", "case"])
