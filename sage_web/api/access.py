@@ -9,7 +9,7 @@ from ninja.errors import HttpError
 from ninja.security import HttpBearer
 from ninja.throttling import BaseThrottle
 
-from sage_web.accounts.models import Membership
+from sage_web.accounts.models import Invitation, Membership
 from sage_web.accounts.roles import Permission
 from sage_web.api.models import Token
 from sage_web.signin.gate import factor_ids
@@ -21,10 +21,10 @@ class TokenAuth(HttpBearer):
     """Authenticates by token alone. Cookies count for nothing, so no request can be forged."""
 
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        found = (
-            Token.objects.for_secret(token).select_related("member__user", "member__team").first()
-        )
-        if found is None:
+        tokens = Token.objects.filter(member__in=Membership.objects.active())
+        tokens = tokens.select_related("member__user", "member__team")
+        found = tokens.filter(secret_hash=Invitation.hash(token)).first()
+        if found is None or found.has_expired:
             return None
         if found.member.team.requires_second_factor and not factor_ids(found.member.user):
             raise HttpError(403, "Your team requires a second factor. Sign in, and set one up.")

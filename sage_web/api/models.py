@@ -1,19 +1,9 @@
 """The tokens with which a program acts as a member."""
 
-from typing import Self
-
 from django.db import models
 from django.utils import timezone
 
-from sage_web.accounts.models import Invitation, Membership, RandomIdModel
-
-
-class TokenQuerySet(models.QuerySet["Token"]):
-    def valid(self) -> Self:
-        return self.filter(expires_at__gt=timezone.now(), member__in=Membership.objects.active())
-
-    def for_secret(self, secret: str) -> Self:
-        return self.valid().filter(secret_hash=Invitation.hash(secret))
+from sage_web.accounts.models import Membership, RandomIdModel
 
 
 class Token(RandomIdModel):
@@ -26,8 +16,6 @@ class Token(RandomIdModel):
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()
     used_on = models.DateField(null=True)  # the last day on which it was
-
-    objects = TokenQuerySet.as_manager()
 
     class Meta:
         ordering = ["-created_at"]
