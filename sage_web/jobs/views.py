@@ -37,16 +37,11 @@ def progress(request: HttpRequest, member: Membership, job_id: UUID) -> HttpResp
 @requires()
 def cancel(request: HttpRequest, member: Membership, job_id: UUID) -> HttpResponse:
     actions.cancel_job(actor=member, job=_job(member, job_id))
-    return _progress_again(request, job_id)
+    return redirect(reverse("jobs:progress", args=[job_id], query=request.GET))
 
 
 @require_POST
 @requires()
 def retry(request: HttpRequest, member: Membership, job_id: UUID) -> HttpResponse:
     actions.retry_job(actor=member, job=_job(member, job_id))
-    return _progress_again(request, job_id)
-
-
-def _progress_again(request: HttpRequest, job_id: UUID) -> HttpResponse:
-    query = {"reload": 1} if request.GET.get("reload") else None
-    return redirect(reverse("jobs:progress", args=[job_id], query=query))
+    return redirect(reverse("jobs:progress", args=[job_id], query=request.GET))

@@ -6,7 +6,7 @@ import sys
 import threading
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -45,15 +45,12 @@ class Command(BaseCommand):
         os._exit(0)
 
 
-@contextmanager
-def only_one() -> Iterator[None]:
-    lock = FileLock(settings.SAGE_HOME / "up.lock")
+def only_one() -> AbstractContextManager[object]:
+    """Takes the home's lock, which a `with` block then holds until it ends."""
     try:
-        lock.acquire(blocking=False)
+        return FileLock(settings.SAGE_HOME / "up.lock").acquire(blocking=False)
     except Timeout:
         raise CommandError(f"Sage is already running on {settings.SAGE_HOME}.") from None
-    with lock:
-        yield
 
 
 @contextmanager
