@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Literal, get_args
 
 from counseling.engine.dialogue import Dialogue
-from counseling.engine.utterances import Fields, Note, Utterance
+from counseling.engine.utterances import Fields, FieldValue, Note, Utterance
 from review.transcripts.edits import Edit, Edits
 from review.transcripts.fields import rewrite_fields
 from review.transcripts.identifiers import Kind, Mention, find
@@ -59,7 +59,7 @@ class Proposal:
 
 
 def texts(transcripts: Iterable[Dialogue]) -> Iterator[str]:
-    """Every piece of free text to search. `Replacer` changes these, and the names of fields."""
+    """Every piece of free text to search, fields' names too. `Replacer` changes these."""
     for transcript in transcripts:
         for utterance in transcript.turns:
             yield from (utterance.text, utterance.label, *_texts_in(utterance.fields))
@@ -70,12 +70,13 @@ def texts(transcripts: Iterable[Dialogue]) -> Iterator[str]:
 
 
 def _texts_in(fields: Fields) -> Iterator[str]:
-    return (str(value) for value in fields.values() if _could_identify(value))
+    yield from fields
+    yield from (str(value) for value in fields.values() if _could_identify(value))
 
 
-def _could_identify(value: object) -> bool:
-    """True of a text, or a whole number as long as a record's or a telephone's."""
-    return isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**5)
+def _could_identify(value: FieldValue) -> bool:
+    """True of a text, or a whole number as long as a record's or a telephone's, even with `.0`."""
+    return isinstance(value, str) or (abs(value) >= 10**5 and value % 1 == 0)
 
 
 def speaker_names(transcripts: Iterable[Dialogue]) -> dict[str, Kind]:

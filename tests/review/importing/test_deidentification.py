@@ -1,5 +1,7 @@
 """De-identification, with the real named-entity model."""
 
+import json
+
 import pytest
 from django.apps import apps
 from django.core import serializers
@@ -55,6 +57,23 @@ def test_confirmed_identifiers_are_replaced_and_kept_nowhere(searched, submit, r
     assert "Denver" in database
     assert not [name for name in ("Marisol", "Okafor", "Tobias", "010-2233") if name in database]
     assert not list(uploads_folder().iterdir())
+
+
+def test_a_name_that_only_names_a_field_and_a_number_saved_as_a_float_are_replaced(
+    counselor, upload, submit, run_jobs
+):
+    harmless = {"persona": "anxious student", "epoch": 1, "empathy": 4.0, "latency": 123456.78}
+    turns = [{"speaker": "client", "text": "Hello.", "caller": 5551234567.0}]
+    line = {"turns": turns, "notes on Marisol Vega": "seen weekly", **harmless}
+    client, sent = upload(counselor, {"chats.jsonl": json.dumps(line)})
+    submit(client, sent.get_absolute_url(), {"deidentify": True}, press=True)
+    run_jobs("find-identifiers")
+
+    submit(client, reverse("review:import_identifiers", args=[sent.pk]), {}, press=True)
+    run_jobs("import")
+
+    assert Session.objects.get().fields == {"notes on [Person 1]": "seen weekly", **harmless}
+    assert Turn.objects.get().fields == {"caller": "[Phone 1]"}
 
 
 def test_text_that_changed_after_the_search_is_searched_again(
