@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, BinaryIO, TypeVar
 
@@ -92,7 +93,17 @@ class Decoder:
 
     def blocks(self, start: int = 0) -> Iterator[Sound]:
         """Samples by channels, from sample `start`. Each block but the last is `BLOCK` long."""
-        return _rechunk(self._pieces(start), BLOCK)
+        held: list[Sound] = []
+        count = 0
+        for piece in self._pieces(start):
+            held.append(piece)
+            count += len(piece)
+            while count >= BLOCK:
+                whole = np.concatenate(held)
+                yield _finite(whole[:BLOCK])
+                held, count = [whole[BLOCK:]], count - BLOCK
+        if count:
+            yield _finite(np.concatenate(held))
 
     def _pieces(self, start: int) -> Iterator[Sound]:
         position, heard_until, first = start, 0.0, True
@@ -137,22 +148,8 @@ class Decoder:
                     time += frame.samples / frame.sample_rate
 
 
-def _rechunk(pieces: Iterator[Sound], size: int) -> Iterator[Sound]:
-    """The same samples in blocks of `size`. Those that are not numbers become silence."""
-    held: list[Sound] = []
-    count = 0
-    for piece in pieces:
-        held.append(piece)
-        count += len(piece)
-        while count >= size:
-            whole = np.concatenate(held)
-            yield _finite(whole[:size])
-            held, count = [whole[size:]], count - size
-    if count:
-        yield _finite(np.concatenate(held))
-
-
 def _finite(sound: Sound) -> Sound:
+    """The samples, with silence for those that are not numbers."""
     return np.nan_to_num(sound, posinf=0, neginf=0).clip(-8, 8)
 
 
@@ -161,7 +158,7 @@ def opened(file: BinaryIO) -> Iterator[tuple[InputContainer, av.AudioStream]]:
     """A recording and its first sound track. Its other streams are set to be discarded."""
     file.seek(0)
     # Without its name, so that the content alone decides the format.
-    nameless = SimpleNamespace(read=file.read, seek=_lenient_seek(file), tell=file.tell)
+    nameless = SimpleNamespace(read=file.read, seek=partial(_lenient_seek, file), tell=file.tell)
     options = {"format_whitelist": ",".join(SUBTYPES), "protocol_whitelist": "none"}
     try:
         container = av.open(nameless, "r", container_options=options, metadata_errors="ignore")
@@ -179,16 +176,12 @@ def opened(file: BinaryIO) -> Iterator[tuple[InputContainer, av.AudioStream]]:
         yield container, stream
 
 
-def _lenient_seek(file: BinaryIO) -> object:
+def _lenient_seek(file: BinaryIO, offset: int, whence: int) -> int:
     """Lets a seek fail quietly, as one may in a damaged file. FFmpeg cannot take an exception."""
-
-    def seek(offset: int, whence: int) -> int:
-        try:
-            return file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):
-            return -1
-
-    return seek
+    try:
+        return file.seek(offset, whence)
+    except (OSError, ValueError, OverflowError):
+        return -1
 
 
 def _packets(

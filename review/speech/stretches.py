@@ -1,7 +1,6 @@
 """Hears a track a stretch at a time, so that memory does not grow with its length."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -21,12 +20,6 @@ MOST_THREADS = 8  # more make Whisper no faster
 LINKS = 12  # earlier phrases that each is compared with
 
 
-@dataclass(frozen=True)
-class Window:
-    until: int  # the sample up to which the track has now been heard
-    phrases: list[Phrase] = field(default_factory=list)
-
-
 class Hearer:
     """Holds the loaded models."""
 
@@ -41,8 +34,11 @@ class Hearer:
         except Exception as error:  # each of the three runtimes has its own kinds
             raise ModelError(f"A speech model could not be loaded. {error}") from error
 
-    def hear(self, blocks: Iterator[Sound], start: int) -> Iterator[Window]:
-        """Transcribes `blocks`, which begin at sample `start` of the track, window by window."""
+    def hear(self, blocks: Iterator[Sound], start: int) -> Iterator[tuple[int, list[Phrase]]]:
+        """Transcribes `blocks`, which begin at sample `start` of the track, window by window.
+
+        Yields the sample up to which the track has now been heard, and the window's phrases.
+        """
         sound, more = np.zeros(0, np.float32), True
         while more:
             while len(sound) < STRETCH and (more := (block := next(blocks, None)) is not None):
@@ -58,9 +54,9 @@ class Hearer:
                 phrases = self._phrases(parts, earlier, sound, activity, start / RATE)
                 earlier = [*earlier, *map(extent, parts)][-LINKS:]
                 until = stop if index == len(groups) else _between(group[-1], groups[index][0])
-                yield Window(start + until, phrases)
+                yield start + until, phrases
             if stop and not groups:
-                yield Window(start + stop)
+                yield start + stop, []
             sound, start = sound[stop:], start + stop
 
     def _phrases(

@@ -67,11 +67,11 @@ class _Result(BaseModel):
 
 def transcribe(
     files: Sequence[BinaryIO],
-    options: Options | None = None,
+    options: Options,
     report: Callable[[float], None] = lambda share: None,
 ) -> Transcription:
     """Transcribes the files in one go, and calls `report` with the share that is done."""
-    options, results = options or Options(), []
+    results = []
     for step in listen(files, options):
         results.append(step.result)
         report(step.share)
@@ -94,16 +94,16 @@ def listen(files: Sequence[BinaryIO], options: Options, done: Sequence[str] = ()
     hearer.whisper.votes.update(last.votes)
     for track in range(last.track, len(last.tracks)):
         start = last.until if track == last.track else 0
-        for window in hearer.hear(sources.sound(last.tracks[track], start), start):
+        for until, phrases in hearer.hear(sources.sound(last.tracks[track], start), start):
             result = _Result(
                 tracks=last.tracks,
                 track=track,
-                until=window.until,
-                phrases=window.phrases,
+                until=until,
+                phrases=phrases,
                 language=hearer.whisper.language,
                 votes=hearer.whisper.votes,
             )
-            heard = track + min(window.until / RATE / max(sources.seconds, 0.1), 1)
+            heard = track + min(until / RATE / max(sources.seconds, 0.1), 1)
             share = SURVEY_SHARE + HEARING_SHARE * heard / len(last.tracks)
             if any(decoder.lost > NOTABLE_LOSS for decoder in sources.decoders):
                 result.warnings = ["Parts of the recording are damaged, and were left out."]

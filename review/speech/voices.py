@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from review.speech.heard import Phrase
 
@@ -28,7 +29,7 @@ def sort_voices(phrases: Sequence[Phrase], count: int) -> NDArray[np.int_]:
     if count == 1:
         return np.zeros(len(phrases), int)
     weights = np.array([phrase.span.seconds / FULL_PHRASE for phrase in phrases]).clip(0.05, 1)
-    links = _Links(phrases)
+    links = _links(phrases)
     prints = _unit(np.array([np.frombuffer(each.voiceprint, np.uint8) for each in phrases], float))
     prints = _unit(prints - np.average(prints, axis=0, weights=weights))
     starts = (
@@ -39,34 +40,26 @@ def sort_voices(phrases: Sequence[Phrase], count: int) -> NDArray[np.int_]:
     return max(sortings, key=lambda sorting: sorting[0])[1]
 
 
-class _Links:
-    """How unlike neighbouring phrases are, from 0 to -1."""
-
-    def __init__(self, phrases: Sequence[Phrase]) -> None:
-        pairs = [
-            (index, index - back, min(likeness, 0))
-            for index, phrase in enumerate(phrases)
-            for back, likeness in enumerate(phrase.likeness, 1)
-        ]
-        later, earlier, self.likeness = np.array(pairs).reshape(-1, 3).T
-        self.later, self.earlier = later.astype(int), earlier.astype(int)
-
-    def support(self, shares: Matrix) -> Matrix:
-        """For each phrase and voice, how much its neighbours speak against that voice."""
-        support = np.zeros_like(shares)
-        np.add.at(support, self.later, self.likeness[:, None] * shares[self.earlier])
-        np.add.at(support, self.earlier, self.likeness[:, None] * shares[self.later])
-        return support
+def _links(phrases: Sequence[Phrase]) -> sparse.csr_array:
+    """How unlike each two neighbouring phrases are, from 0 to -1."""
+    pairs = [
+        (index, index - back, min(likeness, 0))
+        for index, phrase in enumerate(phrases)
+        for back, likeness in enumerate(phrase.likeness, 1)
+    ]
+    table = np.array(pairs).reshape(-1, 3).T
+    links = sparse.coo_array((table[2], table[:2].astype(int)), (len(phrases), len(phrases)))
+    return sparse.csr_array(links + links.T)
 
 
 def _settled(
-    shares: Matrix, prints: Matrix, weights: Matrix, links: _Links
+    shares: Matrix, prints: Matrix, weights: Matrix, links: sparse.csr_array
 ) -> tuple[float, NDArray[np.int_]]:
     """Moves phrases to the voices that fit them best. Gives the whole fit, and the voices."""
     for _ in range(ROUNDS):
         centres = _unit((shares * weights[:, None]).T @ prints)
         own = SHARPNESS * weights[:, None] * (prints @ centres.T)
-        support = LINK * links.support(shares)
+        support = LINK * (links @ shares)  # how much its neighbours speak against each voice
         odds = np.exp(own + support - (own + support).max(axis=1, keepdims=True))
         shares = (shares + odds / odds.sum(axis=1, keepdims=True)) / 2
     return float((shares * (own + support / 2)).sum()), shares.argmax(axis=1)
