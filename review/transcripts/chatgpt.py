@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
 from counseling.engine.dialogue import Dialogue
 from counseling.engine.utterances import Utterance
@@ -12,35 +12,25 @@ from review.transcripts.records import Shape, check
 from review.transcripts.words import keyword
 
 _Epoch = Annotated[float, Field(ge=0, lt=1e11)]
-
-
-class _Author(Shape):
-    role: str
+_HIDDEN = "is_visually_hidden_from_conversation"
 
 
 class _Content(Shape):
     parts: list[object] | None = None
 
 
-class _Metadata(Shape):
-    is_visually_hidden_from_conversation: bool | None = None
-
-
 class _Message(Shape):
-    author: _Author
+    role: str = Field(validation_alias=AliasPath("author", "role"))
     content: _Content
     create_time: _Epoch | None = None
     recipient: str | None = None
-    metadata: _Metadata | None = None
+    is_hidden: bool | None = Field(None, validation_alias=AliasPath("metadata", _HIDDEN))
 
     @property
     def text(self) -> str:
         """What the user saw or said aloud: no instructions, reasoning, tool calls or images."""
-        if (
-            keyword(self.author.role) in {"system", "tool"}
-            or keyword(self.recipient or "all") != "all"
-            or (self.metadata and self.metadata.is_visually_hidden_from_conversation)
-        ):
+        is_for_a_tool = keyword(self.recipient or "all") != "all"
+        if keyword(self.role) in {"system", "tool"} or is_for_a_tool or self.is_hidden:
             return ""
         parts = (p.get("text") if isinstance(p, dict) else p for p in self.content.parts or [])
         return "\n".join(part for part in parts if isinstance(part, str)).strip()
@@ -76,9 +66,9 @@ def _utterance(message: _Message, began: float) -> Utterance:
     return Utterance(
         None,
         message.text,
-        label=message.author.role,
+        label=message.role,
         start=round(message.create_time - began, 3) if message.create_time else None,
-        author="model" if keyword(message.author.role) == "assistant" else None,
+        author="model" if keyword(message.role) == "assistant" else None,
     )
 
 

@@ -60,15 +60,10 @@ class _Talk:
         stamps = [line.stamp for line in lines if line.stamp]
         self.is_captions = 2 * sum(stamp.end is not None for stamp in stamps) > len(stamps)
         self.most_lines_are_timed = 2 * len(stamps) > len(lines)
-        self.has_several_times = (
-            sum(bool(line.stamp or self._label_time(line)) for line in lines) > 1
-        )
+        timed = (line if line.stamp else layout.reading(line) for line in lines)
+        self.has_several_times = sum(bool(each and each.stamp) for each in timed) > 1
         self.has_paragraphs = sum(line.starts_paragraph for line in lines) > 1
         self.times_start_turns = self.is_captions or self._most_turns_are_timed()
-
-    def _label_time(self, line: Line) -> Stamp | None:
-        reading = self.layout.reading(line)
-        return reading.stamp if reading else None
 
     def _most_turns_are_timed(self) -> bool:
         """Whether most turns have a time. If not, a lone time only marks the passing minutes."""
@@ -224,8 +219,9 @@ class _Talk:
         return bool(words.strip(" .,:")) or not self.layout.is_established(label)
 
     def _name_captions_as_the_one_above(self) -> None:
-        """Subtitles name a speaker once, and their sentences run on from one caption to the next.
+        """Gives unnamed captions to the speaker above, where the file is written as subtitles are.
 
+        Subtitles name a speaker once, and their sentences run on from one caption to the next.
         Zoom names every caption, so there a caption without a name is nobody's.
         """
         pairs = [(one, two) for one, two in pairwise(self.pieces) if one.label and one.words]

@@ -34,7 +34,7 @@ class Use:
 
 
 class Redaction:
-    """`spellings` are the name's own, and then others that a machine may have made of it.
+    """One name's `spellings`: its own, and then others that a machine may have made of it.
 
     A spelling is `accepted` unless it is one of the latter, or reads as an ordinary word.
     """
@@ -59,7 +59,7 @@ class Redaction:
             yield Use(setting, begin, stop, before, after)
 
     def edits(self, text: str, ticked: Collection[Setting], spared: Collection[Setting]) -> Edits:
-        """A use that nobody was shown goes if its spelling is accepted, or was ticked anywhere."""
+        """Replaces the ticked uses, and unshown ones of a spelling that is accepted or ticked."""
         chosen = {setting.spelling for setting in ticked}
         return Edits(
             Edit(use.begin, use.stop, self.placeholder)

@@ -35,9 +35,6 @@ class _Part(Shape):
     channel: str | None = _any_of("channel", "channel_label", default=None)
     type: str | None = None
 
-    def on(self, channel: object) -> "_Part":
-        return self.model_copy(update={"channel": str(channel)})
-
 
 class _Segments(Shape):
     """Whisper, WhisperX, whisper.cpp and transformers' pipeline."""
@@ -108,7 +105,7 @@ def _job(record: Any) -> Dialogue:
         for item in stretch.items
     }
     words = [
-        word.on(channel.channel_label or number)
+        word.model_copy(update={"channel": channel.channel_label or str(number)})
         for number, channel in enumerate(results.channels)
         for word in channel.words
     ]

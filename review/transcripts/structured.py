@@ -47,9 +47,10 @@ def read(text: str) -> list[Dialogue] | Table:
     values: list[Any] = [value for _, value in found]
     if values and all(isinstance(value, dict) and not _reader(value) for value in values):
         # The records are not sessions, but they may be the turns of one.
-        if "role" in values[0] and "content" in values[0] and not guess(list(values[0])).session:
+        columns = guess(list(values[0]))
+        if "role" in values[0] and "content" in values[0] and not columns.session:
             return [_session(values)]
-        if guess(list(values[0])).text and (len(values) > 1 or guess(list(values[0])).speaker):
+        if columns.text and (len(values) > 1 or columns.speaker):
             return lists.table(values)
     transcripts = []
     for number, (line, record) in enumerate(found, start=1):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import ahocorasick
 
@@ -35,12 +35,11 @@ class Phrases:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Every match, overlapping or not, from the left and the longest first."""
-        return sorted(self._whole_words(text), key=lambda span: (span[0], -span[1]))
-
-    def _whole_words(self, text: str) -> Iterator[tuple[int, int]]:
+        found = []
         for last, length in self._automaton.iter(fold(text)) if len(self._automaton) else ():
             begin, stop = last + 1 - length, last + 1
             starts_inside = begin and _INSIDE_A_WORD.match(text, begin - 1)
             ends_inside = _INSIDE_A_WORD.match(text, last) or _CONTRACTION.match(text, stop)
             if not (starts_inside or ends_inside):
-                yield begin, stop
+                found.append((begin, stop))
+        return sorted(found, key=lambda span: (span[0], -span[1]))
