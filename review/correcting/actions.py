@@ -123,7 +123,7 @@ def _turns_for(editor: Editor, since: Since, turn_id: int, seen: str) -> list[Tu
 
 
 def _reword(editor: Editor, since: Since, turn_id: int, seen: str, typed: str) -> str:
-    """Returns what someone else had made of the same words, if anything."""
+    """Stores typing. Returns what someone else had made of the same words, if anything."""
     seen, typed = within_limit(tidy(seen)), within_limit(tidy(typed))
     turns = _turns_for(editor, since, turn_id, seen)
     texts = [turn.text for turn in turns]

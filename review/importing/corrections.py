@@ -97,11 +97,10 @@ def _corrections(viewer: Membership, sessions: QuerySet[Session]) -> Iterator[Co
         turn__session__in=sessions,
     )
     steered = Override.objects.filter(turn__session__in=sessions)
-    rewordings, intentions = defaultdict(list), {}
+    rewordings = defaultdict(list)
     for note in suggested.order_by("created_at"):
         rewordings[note.turn_id].append(note)
-    for override in steered.filter(kind=Override.Kind.INTENTION):
-        intentions[override.turn_id] = override.intention
+    intentions = dict(steered.filter(kind=Override.Kind.INTENTION).values_list("turn", "intention"))
     corrected = Q(pk__in=suggested.values("turn__session"))
     for session in sessions.filter(corrected | Q(pk__in=steered.values("turn__session"))):
         turns = list(session.turns.all())

@@ -16,7 +16,7 @@ HEADER_SIZE = 44
 
 @dataclass(frozen=True)
 class Cut:
-    """Mono samples and nothing else: no picture, no tags, and no trace of the source's format.
+    """A stretch as a WAV file of mono samples: no picture, tags or trace of the source's format.
 
     A WAV file's bytes are in step with its time, so any of them can be made without the rest.
     """

@@ -51,9 +51,9 @@ def erase_recording(*, actor: Membership, recording: Recording) -> None:
 
 @transaction.atomic
 def set_retention(*, actor: Membership, days: int) -> int:
-    """Returns how many stored recordings now go sooner. Each still gets its full notice.
+    """Sets how long the team keeps recordings, and returns how many stored ones now go sooner.
 
-    None is kept for longer, since its date was part of the consent.
+    Each still gets its full notice. None is kept longer, since its date was part of the consent.
     """
     actor.require(Permission.MANAGE_TEAM)
     lock(actor.team)

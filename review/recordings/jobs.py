@@ -69,7 +69,10 @@ def prepare_recording(job: Job) -> Steps:
     with _working(job) as (upload, sound, tracks):
         if not sound.played:
             longest = max(track.seconds for track in tracks) or 1
-            played = store.copy_for(tracks[0], upload=upload)
+            # The copy has the same consent and last day.
+            played = store.new_recording(tracks[0].uploaded_by, upload=upload)
+            played.consent_confirmed_at = tracks[0].consent_confirmed_at
+            played.erase_on = tracks[0].erase_on
             played.save()
             how = _conversion(sound, tracks)
             limits.check_room(tracks[0].size if how is Conversion.INDEX else 0)
@@ -145,7 +148,7 @@ def _conversion(sound: Sound, tracks: list[Recording]) -> Conversion:
 
 
 def _give_way() -> None:
-    """Chats and risk screening get the processor first."""
+    """Waits for chats and risk screening, which get the processor first."""
     give_way_to_chats()
     while Job.objects.alive().filter(kind=screen_sessions.name).exists():
         time.sleep(1)

@@ -28,7 +28,7 @@ def new_wrapped_key() -> str:
 
 
 def unwrap(wrapped: str) -> bytes:
-    """Tries the file too, for recordings from before SAGE_RECORDING_KEY was set."""
+    """A recording's key. Tries the file too, for those from before SAGE_RECORDING_KEY was set."""
     from_file = key_file().read_text() if key_file().exists() else ""
     known = [_fernet(secret) for secret in (settings.SAGE_RECORDING_KEY, from_file) if secret]
     try:

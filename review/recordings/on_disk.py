@@ -27,7 +27,7 @@ def check(paths: Sequence[Path]) -> None:
 def transcribe(
     paths: Sequence[Path], options: transcribing.Options, report: Callable[[float], None]
 ) -> list[Dialogue]:
-    """Calls `report` with the share that is done."""
+    """Transcribes one session's files, and calls `report` with the share that is done."""
     with _opened(paths) as files:
         transcript = transcribing.transcribe(files, options, report).transcript
     return finish([transcript], tidy(paths[0].stem))
