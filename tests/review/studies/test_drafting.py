@@ -253,3 +253,9 @@ def test_a_parts_form_opened_before_an_edit_keeps_the_newest_version(lead, make_
     lead.post(address, older | {"excerpt_turns": 8})
     part.refresh_from_db()
     assert (part.instrument, part.instructions, part.excerpt_turns) == (new, "Read it twice.", 8)
+
+
+def test_a_link_from_an_expired_import_says_so_and_leaves_the_filter_usable(lead, sessions):
+    page = lead.get(reverse("review:study_new"), {"upload": sessions[0].pk}).text
+    assert "only for a day" in page
+    assert 'name="upload"' not in page
