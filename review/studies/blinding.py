@@ -81,3 +81,13 @@ def hidden_sessions(viewer: Membership) -> QuerySet[Session]:
     items = Item.objects.filter(assignments__rater__in=rating)
     theirs = Q(pk__in=items.values("session")) | Q(pk__in=items.values("second_session"))
     return Session.objects.filter(theirs, has_alert=False)
+
+
+def why_withheld(viewer: Membership, study: Study) -> str:
+    """Why a lead may not see this study's answers session by session, or nothing if they may."""
+    if hidden := study.sessions.exclude(pk__in=Session.objects.visible_to(viewer)).count():
+        return (
+            f"You are rating {hidden} of this study's sessions blind in another study. "
+            "Finish there first, or ask a colleague."
+        )
+    return ""

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from counseling.models import Session
 from review.models.studies import Study
 from review.studies.actions.running import unblind
 from review.studies.archive import study_jsonl
@@ -36,10 +34,5 @@ def export_study(*, actor: Membership, study: Study, format: str, ask: bool = Fa
     with transaction.atomic():
         unblind(actor=actor, study=study, to=format, ask=ask)
         if FORMATS[format].quotes_sessions:
-            if hidden := study.sessions.exclude(pk__in=Session.objects.visible_to(actor)).count():
-                raise ValidationError(
-                    f"You are rating {hidden} of this study's sessions blind in another study. "
-                    "Finish there first, or ask a colleague for this file."
-                )
             audit.record_each(actor, "session.export", study.sessions.only("pk"))
     return FORMATS[format].write(actor, study)

@@ -6,10 +6,12 @@ from django.utils import timezone
 
 from review.models.studies import Assignment, Study
 from review.studies.actions.guards import hold
+from review.studies.blinding import why_withheld
 from sage_web.accounts import audit
 from sage_web.accounts.models import Membership
 
 OPEN, LOCKED = Study.State.OPEN, Study.State.LOCKED
+_NAMES_SESSIONS = {"answers", "csv", "jsonl", "codes"}  # of what `unblind` opens
 
 
 class StillRatingError(PermissionDenied):
@@ -49,12 +51,15 @@ def unblind(*, actor: Membership, study: Study, to: str, ask: bool = True) -> No
     """Ends the rating of a lead who also rates. Call it before showing anyone's answers.
 
     Raises StillRatingError until they have agreed to that, with `stop_rating`. Where nobody can be
-    asked, it is enough that they have submitted all that they can.
+    asked, it is enough that they have submitted all that they can. What names each session and its
+    condition is refused whole, with ValidationError, while they rate any of those elsewhere.
     """
     hold(actor, study, OPEN, LOCKED)
     place = study.raters.blind().filter(member=actor)
     unsubmitted = Assignment.objects.unsubmitted().filter(rater__in=place, rater__study__state=OPEN)
     if (place if ask else unsubmitted).exists():
         raise StillRatingError("Finish your own ratings first: the results would unblind you.")
+    if to in _NAMES_SESSIONS and (reason := why_withheld(actor, study)):
+        raise ValidationError(reason)
     stop_rating(actor=actor, study=study)
     audit.record(actor, "study.read", study, what=to)

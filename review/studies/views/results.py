@@ -9,6 +9,7 @@ from django.utils.text import slugify
 
 from review.models.studies import Study
 from review.studies.actions import running
+from review.studies.blinding import why_withheld
 from review.studies.exports import FORMATS, export_study
 from review.studies.methods import describe_methods
 from review.studies.responses import responses, variables
@@ -21,7 +22,11 @@ from sage_web.attachments import attachment
 @leads
 def results(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     running.unblind(actor=member, study=study, to="results")
-    context = {"study": study, "parts": study_results(study)}
+    context = {
+        "study": study,
+        "parts": study_results(study),
+        "withheld": why_withheld(member, study),
+    }
     return render(request, "review/studies/results.html", context)
 
 

@@ -11,6 +11,7 @@ from review.studies.actions.running import StillRatingError
 from review.studies.design import plan_study
 from review.studies.exports import export_study
 from review.studies.urls import LEAD_ROUTES
+from tests.sage_web.test_api import token_for
 
 WHOLE = {"unit": "session"}
 
@@ -246,3 +247,28 @@ def test_an_item_stays_closed_to_a_lead_who_is_rating_its_session_elsewhere(
     assert "Words " not in page
     rate_all(researcher, rated)
     assert "Words " in lead.get(address).text
+
+
+def test_a_lead_who_is_rating_its_sessions_elsewhere_gets_no_rows_that_name_them(
+    make_study, researcher, experts, lead, rate_all
+):
+    led = make_study(part=WHOLE)
+    rate_all(experts[0], led)
+    rated = make_study(part=WHOLE, raters=[researcher])
+    pages = [
+        reverse("review:study_results", args=[led.pk]),
+        reverse("review:study_answers", args=[led.pk, led.parts.get().pk]),
+        *(reverse("review:study_export", args=[led.pk, kind]) for kind in ("csv", "codes")),
+    ]
+    api = Client(headers={"Authorization": f"Bearer {token_for(researcher)}"})
+    ratings = f"/api/v1/ratings?study={led.pk}"
+    for page in pages:
+        text = lead.get(page, follow=True).text
+        assert "Title of" not in text
+        assert "blind in another study" in text
+    assert "blind in another study" in api.get(ratings).json()["detail"]
+    assert "6 ratings of 6 items" in lead.get(pages[0]).text
+    assert "Title of" not in lead.get(reverse("review:study_report", args=[led.pk])).text
+    rate_all(researcher, rated)
+    assert all("Title of" in lead.get(page).text for page in pages[:3])
+    assert api.get(ratings).json()["count"] == 6
