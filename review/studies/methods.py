@@ -7,8 +7,8 @@ from django.db.models import Count, F, Max, Min, Q
 from django.template.defaultfilters import pluralize
 
 from review.analysis.mixed import ENOUGH_RATERS
-from review.models.studies import Part, Study
-from review.studies.history import History, history_of
+from review.models.studies import Assignment, Item, Part, Rater, Study
+from review.studies.disagreements import disagreements
 from review.studies.presets import ELSEWHERE
 from review.studies.results import PartResults
 
@@ -25,7 +25,7 @@ def describe_methods(study: Study, parts: list[PartResults]) -> str:
     sentences = [
         *_raters(study, parts),
         *(sentence for results in parts for sentence in _part(results)),
-        *_changes(history_of(study)),
+        *changes_since_opening(study),
         *_analysis(study, parts),
     ]
     return " ".join(sentences)
@@ -67,23 +67,34 @@ def _raters(study: Study, parts: list[PartResults]) -> Iterator[str]:
         yield f"Through another role, {insiders} of the raters had had access to the sessions."
 
 
-def _changes(history: History) -> Iterator[str]:
-    if history.kept:
-        yield f"The ratings of {_some(history.kept, 'rater')} who left the study were kept."
-    if aside := history.set_aside:
-        yield f"The ratings of {_some(aside, 'rater')} who left the study were set aside."
-    if history.taken_over:
-        joined = f", {history.joined_later} of whom joined later" if history.joined_later else ""
-        yield f"{_some(history.taken_over, 'assignment')} passed to replacement raters{joined}."
-    if history.deleted_sessions or history.deleted_items:
-        count, items = history.deleted_sessions, _some(history.deleted_items, "item")
-        sessions = _some(count, "session") if count else "sessions"
+def changes_since_opening(study: Study) -> Iterator[str]:
+    """Tells of raters who left, sessions that were deleted and answers that were adjudicated."""
+    for state, fate in [(Rater.State.WITHDRAWN, "kept"), (Rater.State.EXCLUDED, "set aside")]:
+        if left := study.raters.filter(state=state).count():
+            yield f"The ratings of {_some(left, 'rater')} who left the study were {fate}."
+    if passed := Assignment.objects.filter(taken_from__study=study).count():
+        later = study.raters.filter(joined_later=True).count()
+        joined = f", {later} of whom joined later" if later else ""
+        yield f"{_some(passed, 'assignment')} passed to replacement raters{joined}."
+    parts = list(study.parts.select_related("instrument"))
+    chosen = study.sessions_at_opening  # None where it is unknown
+    deleted = 0 if chosen is None else chosen - study.sessions.count()
+    lost = sum(part.items_drawn for part in parts) - Item.objects.filter(part__study=study).count()
+    if deleted or lost:
+        sessions, items = _some(deleted, "session") if deleted else "sessions", _some(lost, "item")
         yield f"After the study opened, deleting {sessions} removed {items}, with any ratings."
-    if history.decisions:
-        since = f" (raters have since changed their answers in {history.overtaken})"
+    decided = [
+        row
+        for part in parts
+        for row in disagreements(part, pk__in=part.items.filter(adjudications__isnull=False))
+        if row.decision
+    ]
+    if decided:
+        overtaken = sum(bool(row.since) for row in decided)
+        since = f" (raters have since changed their answers in {overtaken})" if overtaken else ""
         yield (
-            f"Adjudication settled {_some(history.decisions, 'disagreement')}"
-            f"{since if history.overtaken else ''}; all figures use the raters' own answers."
+            f"Adjudication settled {_some(len(decided), 'disagreement')}{since}; "
+            "all figures use the raters' own answers."
         )
 
 

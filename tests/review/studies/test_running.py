@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from counseling.records.deleting import delete_sessions
 from review.models.studies import Adjudication, Item, Rating, Study
-from review.studies.history import history_of
+from review.studies.methods import changes_since_opening
 
 WHOLE = {"unit": "session"}
 
@@ -62,7 +62,8 @@ def test_a_decision_is_the_same_everywhere_after_a_rater_changes_their_answer(
     rows = lead.get(listing(disputed)).context["page"]
     assert [(row.decision, note in row.since) for row in rows if row.decision] == [("Agree", True)]
     assert [r["adjudicated"] for r in csv_of(disputed) if r["adjudicated"]] == ["4", "4"]
-    assert (history_of(disputed).decisions, history_of(disputed).overtaken) == (1, 1)
+    [told] = changes_since_opening(disputed)
+    assert "settled 1 disagreement (raters have since changed their answers in 1)" in told
 
 
 def test_a_locked_study_takes_no_write_until_unlocked(
@@ -124,7 +125,8 @@ def test_deleting_a_session_takes_its_items_and_leaves_the_study_working(
     assert (
         "10 ratings of 5 items" in lead.get(reverse("review:study_results", args=[study.pk])).text
     )
-    assert (history_of(study).deleted_sessions, history_of(study).deleted_items) == (1, 2)
+    [told] = changes_since_opening(study)
+    assert "deleting 1 session removed 2 items" in told
 
 
 def test_a_deletion_recounts_a_study_that_never_knew_its_size(make_study, sessions):

@@ -15,7 +15,7 @@ from review.instruments.catalog import shipped_instrument
 from review.instruments.files import dump, validate
 from review.models.studies import Adjudication, Assignment, Part
 from review.studies.actions.replacing import reinstate_rater, replace_rater
-from review.studies.history import history_of
+from review.studies.methods import changes_since_opening
 
 MIGRATION = import_module("review.migrations.0005_correct_stored_studies")
 LABELS = ["0 - Not at all", *map(str, range(1, 10)), "10 - Extremely"]
@@ -108,9 +108,12 @@ def test_an_export_that_names_a_successor_keeps_the_design(
 
     lines = [json.dumps(json.loads(line, object_hook=as_released)) for line in text.splitlines()]
     copy = imported(lead, "\n".join(lines).encode())
-    history = history_of(copy)
     assert (copy.parts.get().planned_ratings, copy.unassigned) == (12, 0)
-    assert (history.taken_over, history.deleted_items, history.deleted_sessions) == (6, 0, None)
+    assert copy.sessions_at_opening is None
+    assert list(changes_since_opening(copy)) == [
+        "The ratings of 1 rater who left the study were kept.",
+        "6 assignments passed to replacement raters, 1 of whom joined later.",
+    ]
 
     reinstate_rater(actor=researcher, rater=leaver)
     assert [rater.assignments.count() for rater in study.raters.all()] == [6, 6]
@@ -132,4 +135,5 @@ def test_stored_drafts_catch_up_and_open_studies_stop_showing_a_telling_context(
         migrate(getattr(MIGRATION, step))
     assert (draft.parts.get().instrument, draft.parts.get().title) == (new, "Reworded")
     assert (opened.parts.get().instrument, opened.parts.get().show_context) == (old, False)
-    assert history_of(opened).deleted_items == 1
+    [told] = changes_since_opening(opened)
+    assert "removed 1 item," in told
