@@ -36,10 +36,9 @@ class AnswerForm(forms.Form):
         *,
         answers: Answers | None = None,
         draft: bool = False,
-        prefix: str = PREFIX,
     ) -> None:
         initial = {key: _posted(answer) for key, answer in (answers or {}).items()}
-        super().__init__(data, initial=initial, prefix=prefix)
+        super().__init__(data, initial=initial, prefix=PREFIX)
         self.definition = definition
         for question in definition.questions:
             self.fields[question.key] = _field(question, required=question.required and not draft)
@@ -78,7 +77,7 @@ def _options(question: Likert | Choice | Text) -> list[tuple[str, str]]:
 
 
 def _shown(point: Point, question: Likert) -> str:
-    """Among points that show only a number, one with words shows its number too."""
+    """A point's label. Among points that show only a number, it begins with its own."""
     label = question.label(point.value)
     among_numbers = any(not other.label for other in question.scale)
     if among_numbers and point.label and not label[0].isdigit():

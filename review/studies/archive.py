@@ -116,7 +116,7 @@ class ItemLine(Line):
 
 
 def study_jsonl(viewer: Membership, study: Study) -> str:
-    """Annotations stay out: they are no part of the study, and they name their authors."""
+    """Writes a whole study, less annotations: they are no part of it, and name their authors."""
     present = list(session_lines(viewer, study.sessions.all(), annotations=False))
     kept, sessions = RatedText.objects.turns_in(study.pk), []
     for session, line in present:

@@ -38,7 +38,7 @@ class Passage:
 
 
 def passages(item: Item, *, swapped: bool = False) -> list[Passage]:
-    """Goes by the sessions' ids, and loads a session itself only for its context."""
+    """An item's text as a rater reads it. A session itself is loaded only for its context."""
     part = item.part
     slices = [
         (item.session_id, slice(item.start, item.stop)),

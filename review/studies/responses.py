@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
+from itertools import count
 from typing import Literal, NamedTuple
 
 from counseling.models import Session
+from review.instruments.numbering import stated_values
 from review.instruments.schema import Answers, Choice, Likert, Text
 from review.models.judging import Judge
 from review.models.studies import Item, Part, Rater, Rating
@@ -30,6 +32,16 @@ class Variable:
         if answer is None:
             return self.not_applicable or "Missing"
         return f"{answer:g}" if isinstance(answer, float) else self.labels.get(answer, str(answer))
+
+    def number(self, answer: Answer) -> Answer:
+        """An answer as a spreadsheet's number. Free text has none."""
+        return self._option_numbers.get(answer) if isinstance(answer, str) else answer
+
+    @cached_property
+    def _option_numbers(self) -> dict[str, int]:
+        """Options count from 1, unless each states its own number."""
+        options = list(self.labels.values())
+        return dict(zip(options, stated_values(options) or count(1), strict=False))
 
 
 class Response(NamedTuple):

@@ -1,11 +1,8 @@
 """A study's ratings in long form, and their codebook, as CSV for Excel and R."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import count
 
 from counseling.textfiles import csv_text
-from review.instruments.numbering import stated_values
 from review.models.studies import BY_FIELD, Part, Study
 from review.studies.design import client_of
 from review.studies.disagreements import adjudications
@@ -78,7 +75,7 @@ def _rating_rows(part: Part, fields: list[str]) -> Iterator[list[Answer]]:
                 str(response.rater),
                 variable.key,
                 *_cells(variable, answer),
-                _number(variable, decision.value) if decision else None,
+                variable.number(decision.value) if decision else None,
                 *details,
                 variable.kind,
                 *extras,
@@ -88,7 +85,7 @@ def _rating_rows(part: Part, fields: list[str]) -> Iterator[list[Answer]]:
 def _cells(variable: Variable, answer: Answer) -> list[Answer]:
     """The columns from `value` to `unable`."""
     return [
-        _number(variable, answer),
+        variable.number(answer),
         variable.label(answer) if variable.labels else None,
         answer if variable.kind == "text" else None,
         int(answer is None),
@@ -108,22 +105,6 @@ def _details(response: Response) -> list[Answer]:
         "AB"[(side == 2) != response.swapped] if sided else None,
         f"{response.submitted_at:%Y-%m-%d %H:%M:%S}",
     ]
-
-
-def _number(variable: Variable, answer: Answer) -> Answer:
-    if not isinstance(answer, str):
-        return answer
-    return (
-        _option_numbers(tuple(variable.labels.values()))[answer]
-        if variable.kind == "choice"
-        else None
-    )
-
-
-@lru_cache
-def _option_numbers(options: tuple[str, ...]) -> dict[str, int]:
-    """Options count from 1, unless each states its own number."""
-    return dict(zip(options, stated_values(options) or count(1), strict=False))
 
 
 def model_ratings_csv(study: Study) -> str:
@@ -161,7 +142,7 @@ def codebook_csv(study: Study) -> str:
             text = variable.text
             if total := totals.get(variable.key):
                 text += f": the {total.method} of {', '.join(total.of)}"
-            values = [(_number(variable, point), label) for point, label in variable.labels.items()]
+            values = [(variable.number(point), label) for point, label in variable.labels.items()]
             if variable.not_applicable or not values:
                 values.append((None, variable.not_applicable))
             rows += [

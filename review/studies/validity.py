@@ -247,7 +247,7 @@ def _ceiling(key: str, units: list[list[Response]]) -> Figure:
 
 
 def _on_choice(column: Column, key: str, paired: Paired) -> Cell:
-    """Options have no order, so this is agreement with the experts' commonest answer."""
+    """Measures agreement with the experts' commonest answer, since options have no order."""
     judgments, sessions = [], []
     for unit, (value, given) in paired.items():
         commonest, *tied = multimode(response.answers[key] for response in given)

@@ -84,7 +84,7 @@ def replace(request: HttpRequest, member: Membership, study: Study, rater_id: UU
 @require_POST
 @leads
 def lock(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    """Asks first if the results would lack anything."""
+    """Locks or unlocks a study. It asks first if the results would lack anything."""
     locked = "unlock" not in request.POST
     if locked and study.state == Study.State.OPEN and "confirmed" not in request.POST:
         unfinished = [r for r in _raters(study).filter(state=Rater.State.ACTIVE) if r.unsubmitted]
@@ -121,12 +121,10 @@ def collect(request: HttpRequest, member: Membership) -> HttpResponse:
     form = RatingsForm(member.team, request.POST or None, request.FILES or None)
     if form.is_valid():
         upload = form.cleaned_data.pop("file")
+        data = upload.read(MAX_BYTES + 1)
         try:
-            study = import_ratings(
-                actor=member, data=upload.read(MAX_BYTES + 1), **form.cleaned_data
-            )
+            study = import_ratings(actor=member, data=data, **form.cleaned_data)
+            return redirect("review:study_results", study.pk)
         except ValidationError as error:
             form.add_error("file", f"{upload.name}: {error.message}")
-        else:
-            return redirect("review:study_results", study.pk)
     return render(request, "review/studies/collect.html", {"form": form})
