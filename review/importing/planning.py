@@ -242,16 +242,20 @@ def _with_sound(file: FilePlan, transcript: Dialogue, sound: Sound, upload: Uplo
         for turn in transcript.turns
         if turn.start is not None
     ]
-    voices = {voice.label: voice for voice in file.speakers}
-    for start, end, turn in sorted(timed, key=lambda each: len(each[2].text)):
-        moment = start, min(end, start + SAMPLE_SECONDS)
-        voices[turn.label] = replace(voices[turn.label], sample=turn.text, moment=moment)
+    longest = {
+        turn.label: (turn.text, (start, min(end, start + SAMPLE_SECONDS)))
+        for start, end, turn in sorted(timed, key=lambda each: len(each[2].text))
+    }
+    speakers = []
+    for speaker in file.speakers:
+        sample, moment = longest.get(speaker.label, (speaker.sample, None))
+        speakers.append(replace(speaker, sample=sample, moment=moment))
     warnings = [*sound.warnings, *file.warnings]
     if not timed:
         warnings.append("The transcript has no times, so its words cannot play their moments.")
     elif upload.recordings.filter(seconds__lt=max(start for start, *_ in timed)).exists():
         warnings.append("The transcript goes on after the recording ends. Do they belong together?")
-    return replace(file, speakers=tuple(voices.values()), warnings=tuple(warnings))
+    return replace(file, speakers=tuple(speakers), warnings=tuple(warnings))
 
 
 def _mark_duplicates(

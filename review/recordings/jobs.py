@@ -69,10 +69,7 @@ def prepare_recording(job: Job) -> Steps:
     with _working(job) as (upload, sound, tracks):
         if not sound.played:
             longest = max(track.seconds for track in tracks) or 1
-            # The copy has the same consent and last day.
-            played = store.new_recording(tracks[0].uploaded_by, upload=upload)
-            played.consent_confirmed_at = tracks[0].consent_confirmed_at
-            played.erase_on = tracks[0].erase_on
+            played = store.copy_for(tracks[0], upload=upload)
             played.save()
             how = _conversion(sound, tracks)
             limits.check_room(tracks[0].size if how is Conversion.INDEX else 0)

@@ -44,6 +44,13 @@ def new_recording(uploader: Membership, **fields: object) -> Recording:
     )
 
 
+def copy_for(original: Recording, **fields: object) -> Recording:
+    """An empty recording to convert the original into, with the same consent and last day."""
+    copy = new_recording(original.uploaded_by, **fields)
+    copy.consent_confirmed_at, copy.erase_on = original.consent_confirmed_at, original.erase_on
+    return copy
+
+
 @contextmanager
 def opened(recording: Recording, *, write: bool = False) -> Iterator[BinaryIO]:
     """Its plain bytes, as a seekable file. Raises `OSError` if the file or key is lost or damaged.
