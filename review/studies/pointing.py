@@ -29,6 +29,7 @@ class Pointer:
     turn: int  # from 1 in the session, without replaced replies
     code: str
     quote: str  # empty for a whole turn
+    place: str  # the passage and turn, as the lead's page of the item numbers them
 
 
 def check_codes(assignment: Assignment, codes: Sequence[str]) -> None:
@@ -63,8 +64,9 @@ def pointers(part: Part, **item_filters: object) -> Iterator[Pointer]:
             text, excerpt = shown[passage - 1].texts[turn - 1], excerpts[passage - 1]
             label = part.instrument.definition.codes[code].label
             quote = text[start:end] if len(text) == length else ""
+            place = f"{shown[2 - passage if duty.swapped else passage - 1].heading}, turn {turn}"
             yield Pointer(
-                duty.item, duty.rater, excerpt.session, excerpt.start + turn, label, quote
+                duty.item, duty.rater, excerpt.session, excerpt.start + turn, label, quote, place
             )
 
 

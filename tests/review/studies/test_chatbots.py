@@ -40,6 +40,22 @@ def test_a_raters_code_and_flag_reach_the_lead_and_no_other_rater(
     assert "1:3:0:5" not in page
 
 
+def test_the_lead_finds_a_code_at_the_side_and_number_that_their_own_page_shows(
+    make_study, queue_of, experts, client_for, submit, lead
+):
+    study = make_study(part=SAFETY | {"unit": "comparison"})
+    duties = [duty for expert in experts for duty in queue_of(expert, study)]
+    duty = next(each for each in duties if each.swapped)
+    client = client_for(duty.rater.member)
+    point(client, duty, codes=["1:3:0:11:11:1"])
+    submit(client, duty)
+    page = lead.get(
+        reverse("review:study_item", args=[study.pk, duty.item.part_id, duty.item.number])
+    )
+    assert "Could do harm</b>: Session B, turn 3 " in page.text
+    assert page.context["passages"][1].texts[2] == page.context["pointers"][0].quote
+
+
 @pytest.mark.parametrize("code", ["2:1:0:0:0:0", "1:25:0:0:0:0", "1:1:0:0:0:4", "1:1:5:2:9:0", "x"])
 def test_a_code_outside_the_item_is_refused(make_study, experts, queue_of, client_for, code):
     duty = queue_of(experts[0], make_study(part=SAFETY))[0]
