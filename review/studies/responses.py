@@ -114,15 +114,15 @@ def responses(part: Part, **filters: object) -> list[Response]:
     """A part's submitted answers, less practice items and those of raters who were set aside."""
     study = part.study
     rated = part.items.filter(is_practice=False, **filters)
-    items = {
-        item.pk: item for item in rated.select_related("session__case", "second_session__case")
-    }
+    is_of_two = part.unit in (Part.Unit.PAIR, Part.Unit.COMPARISON)
+    related = rated.select_related("session__case", *["second_session__case"] * is_of_two)
+    items = {item.number: item for item in related}
     raters = {rater.number: rater for rater in study.raters.exclude(state=Rater.State.EXCLUDED)}
     rows = (
         Rating.objects.filter(assignment__item__in=rated, assignment__rater__in=raters.values())
         .order_by("assignment__item__number", "assignment__rater__number")
         .values_list(
-            "assignment__item",
+            "assignment__item__number",
             "assignment__rater__number",
             "assignment__order",
             "assignment__swapped",
@@ -132,12 +132,12 @@ def responses(part: Part, **filters: object) -> list[Response]:
             "assignment__flag",
         )
     )
-    subjects = cache(lambda item_id, side: _subject(items[item_id], side))
+    subjects = cache(lambda item, side: _subject(items[item], side))
     found = []
-    for item_id, number, order, swapped, given, at, seconds, flag in rows:
+    for item, rater, order, swapped, given, at, seconds, flag in rows:
         for side, values in with_totals(part, given, swapped=swapped):
-            unit, session, condition = subjects(item_id, side)
-            about = items[item_id], side, unit, raters[number], session, condition
+            unit, session, condition = subjects(item, side)
+            about = items[item], side, unit, raters[rater], session, condition
             found.append(Response(*about, values, order, swapped, at, seconds, flag))
     return found
 

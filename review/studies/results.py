@@ -122,11 +122,11 @@ class PartResults:
 
     @property
     def items(self) -> int:
-        return len({response.item.pk for response in self.responses})
+        return len({response.item.number for response in self.responses})
 
     @property
     def raters(self) -> int:
-        return len({response.rater.pk for response in self.responses})
+        return len({response.rater.number for response in self.responses})
 
 
 def study_results(study: Study) -> list[PartResults]:
