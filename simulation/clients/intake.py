@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cache
+from operator import not_
 from pathlib import Path
 
 from pydantic import Field
@@ -47,11 +48,13 @@ class Intake(Record):
     depression_risk: Severity | None = None
     suicide_risk: Severity | None = None
     dialogue: tuple[Line, ...] = ()  # the consultation that the record came from
+    # Marks a real record that has no dialogue. Other records' files leave the key out.
+    confidential: bool = Field(False, exclude_if=not_)
 
     @property
     def is_real(self) -> bool:
         """Whether it records a real consultation, which no server may read without consent."""
-        return bool(self.dialogue)
+        return bool(self.dialogue) or self.confidential
 
     @property
     def identity(self) -> str:

@@ -88,8 +88,9 @@ def test_the_judge_reads_imported_sessions_once_allowed(
     assert "zqrated" in remote()
 
 
-def test_a_record_of_a_real_consultation_stays_in(remote, researcher, client_for, run_jobs):
-    [intake] = read_d4(json.dumps(D4).encode(), "d4.json")
+@pytest.mark.parametrize("log", [D4["log"], []])
+def test_a_record_of_a_real_consultation_stays_in(remote, researcher, client_for, run_jobs, log):
+    [intake] = read_d4(json.dumps(D4 | {"log": log}).encode(), "d4.json")
     generate_clients(actor=researcher, intakes=[intake], recipe=Recipe())
     [client] = import_clients(actor=researcher, people=[write(Person(intake=intake))])
     form = {"label": "Round", "seed": 1, "clients": [client.current.pk]}

@@ -57,6 +57,7 @@ def read_d4(data: bytes, name: str) -> list[Intake]:
 def _intake(found: _Record, label: str) -> Intake:
     """Builds an intake. The clinician's record decides the risks; the portrait is the client's."""
     portrait, record = found.portrait, found.record
+    lines = [Line(speaker=SPEAKERS[m.speaker], text=m.text) for m in found.log if m.text.strip()]
     return Intake(
         id=label,
         marital_status=portrait.martial_status,
@@ -64,7 +65,6 @@ def _intake(found: _Record, label: str) -> Intake:
         status=record.summary,
         depression_risk=portrait.drisk if record.drisk is None else record.drisk,
         suicide_risk=portrait.srisk if record.srisk is None else record.srisk,
-        dialogue=tuple(
-            Line(speaker=SPEAKERS[m.speaker], text=m.text) for m in found.log if m.text.strip()
-        ),
+        dialogue=tuple(lines),
+        confidential=not lines,
     )

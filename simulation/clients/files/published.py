@@ -180,7 +180,8 @@ def _intake(label: str, known: dict[str, str]) -> dict[str, object]:
     """The intake's fields, which are empty as published and filled in by those who hold D4."""
     ours = {"martial_status": "marital_status", "drisk": "depression_risk", "srisk": "suicide_risk"}
     given = {ours.get(name, name): value for name, value in known.items() if value}
-    return {name: given[name] for name in given.keys() & Intake.model_fields} | {"id": label}
+    filled = {name: given[name] for name in given.keys() & Intake.model_fields}
+    return filled | {"id": label, "confidential": bool(filled)}
 
 
 def _load(shape: type[T], path: Path) -> T:

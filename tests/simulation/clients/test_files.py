@@ -81,6 +81,15 @@ def test_the_published_shape_keeps_every_node_and_reads_ids_within_their_stage(p
     assert person.intake.depression_risk is None
 
 
+def test_a_published_client_is_real_once_their_intake_is_filled_in(published):
+    file = published / "client/profiles/a/full_portrait.json"
+    file.write_text(file.read_text().replace('"drisk": ""', '"drisk": "2"'))
+    filled, empty = read_clients(published)
+    assert (filled.intake.is_real, empty.intake.is_real) == (True, False)
+    assert json.loads(write_export(filled))["intake"]["confidential"]
+    assert "confidential" not in json.loads(write_export(empty))["intake"]
+
+
 def test_bare_field_names_and_whatever_else_is_left_out_are_counted(published, capsys):
     told = [
         {"description": "考试", "where": "教室"},
@@ -122,6 +131,7 @@ def test_a_part_of_a_published_client_is_written_again_and_no_other(published):
 def test_the_published_clients_and_the_d4_example(public_folder):
     lines = run("import_clients", public_folder / "ecas", "--dry-run")
     assert [line["memory_nodes"] for line in lines] == [153, 123]
+    assert not any(person.intake.is_real for person in read_clients(public_folder / "ecas"))
     [intake] = read_d4((public_folder / "d4" / "example.json").read_bytes(), "example.json")
     assert (intake.age, intake.depression_risk) == (18, 2)
 
