@@ -67,5 +67,6 @@ def assert_accessible():
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The long walks start first, so that no core sits idle through one at the end."""
+    """The longest start first, so that no core sits idle through one at the end."""
     items.sort(key=lambda item: "chromium" not in item.fixturenames)
+    items.sort(key=lambda item: item.path.name != "test_walkthroughs.py")
